@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.25)
+file(STRINGS cmake/VERSION version)
+project(serrate VERSION ${version} LANGUAGES CXX)
+
+include(GNUInstallDirs)
+include(cmake/Settings.cmake)
+
+option(SERRATE_BUILD_PYTHON "Build the Python module" OFF)
+option(SERRATE_BUILD_TESTS "Build the tests" OFF)
+option(SERRATE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(SERRATE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+
+# The build tree is laid out like an installation, and can be moved like one.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+include(cmake/Backends.cmake)
+add_subdirectory(core)
+if(SERRATE_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
+if(SERRATE_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(SERRATE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(SERRATE_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

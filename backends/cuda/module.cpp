@@ -1,0 +1,4 @@
+#include "backends/cuda/api.hpp"
+#include "backends/gpu/backend.hpp"
+
+SERRATE_EXPORT_BACKEND(serrate::backend::GpuBackend<serrate::backend::CudaApi>);

@@ -1,0 +1,30 @@
+# What the backend projects share. Each is configured on its own, by Backends.cmake, because each
+# has its own Kokkos and may need its own compiler.
+
+get_filename_component(SERRATE_ROOT "${CMAKE_CURRENT_LIST_DIR}/.." ABSOLUTE)
+include("${CMAKE_CURRENT_LIST_DIR}/Settings.cmake")
+
+# Without the component, a Kokkos built for CUDA would send every file through nvcc.
+find_package(Kokkos REQUIRED COMPONENTS separable_compilation)
+if(Kokkos_VERSION VERSION_LESS 3.4)
+  message(FATAL_ERROR "serrate needs Kokkos 3.4 or later, and ${Kokkos_DIR} has ${Kokkos_VERSION}")
+endif()
+find_package(Threads REQUIRED)
+
+file(GLOB SERRATE_BIND_SOURCES CONFIGURE_DEPENDS "${SERRATE_ROOT}/backends/common/bind/*.cpp")
+
+# Adds libserrate_<name>.so, which exports one symbol and so keeps its Kokkos to itself.
+function(serrate_add_module name)
+  set(target serrate_${name})
+  add_library(${target} MODULE ${ARGN} "${SERRATE_ROOT}/backends/common/binding.cpp")
+  target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}" "${SERRATE_ROOT}"
+                             "${SERRATE_ROOT}/core/abi" "${SERRATE_ROOT}/core/include")
+  target_compile_definitions(${target} PRIVATE SERRATE_VERSION="${SERRATE_VERSION}")
+  # The interpreter's slots hold values of several types in turn.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-strict-aliasing>)
+  target_link_options(${target} PRIVATE
+                      "LINKER:--version-script=${SERRATE_ROOT}/backends/common/exports.map")
+  target_link_libraries(${target} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden
+                        VISIBILITY_INLINES_HIDDEN ON)
+endfunction()

@@ -1,0 +1,21 @@
+# Compiler settings for the main project and for each backend's.
+
+file(STRINGS "${CMAKE_CURRENT_LIST_DIR}/VERSION" SERRATE_VERSION)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>")
+
+set(SERRATE_SANITIZE "" CACHE STRING "Sanitizers for CPU code: address,undefined or thread")
+if(SERRATE_SANITIZE)
+  add_compile_options(-fsanitize=${SERRATE_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${SERRATE_SANITIZE})
+endif()

@@ -1,0 +1,136 @@
+// The interface between the core and a backend module. A failure is a std::exception.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "serrate/abi/launch.hpp"
+
+namespace serrate::abi {
+
+using Clock = std::chrono::steady_clock;
+
+/// A point in a queue. Any thread may use it.
+class Fence {
+ public:
+  virtual ~Fence() = default;
+  /// Whether all the work before the fence has ended. Does not block.
+  virtual bool reached() = 0;
+  /// Blocks until `reached`, using no CPU.
+  virtual void sleep() = 0;
+  /// When a timed fence was reached.
+  virtual Clock::time_point time() = 0;
+};
+
+/// The stream-ordered memory of a queue. Any thread may use it.
+class Pool {
+ public:
+  virtual ~Pool() = default;
+  /// Memory that work queued from now on may use, or null if the device has too little.
+  virtual void* allocate(std::size_t bytes) = 0;
+  /// Gives back memory that work already queued may still be using.
+  virtual void release(void* address, std::size_t bytes) noexcept = 0;
+  /// Returns all unused memory to the system.
+  virtual void trim() noexcept = 0;
+  /// The bytes held from the system, in use or not.
+  virtual std::size_t reserved() const = 0;
+};
+
+/// Collects the lowest failing position of each check.
+class ErrorChannel {
+ public:
+  static constexpr int capacity = 1024;
+
+  virtual ~ErrorChannel() = default;
+  virtual FaultRecord record() = 0;
+  /// Reads and clears a fault number, once the kernel that used it has ended.
+  virtual std::optional<Index> take(int fault) = 0;
+};
+
+/// Bytes in device memory.
+struct Region {
+  const void* address;
+  std::size_t bytes;
+};
+
+/// Copies between host memory and a device that cannot use it directly.
+class HostLink {
+ public:
+  virtual ~HostLink() = default;
+  /// Queues a copy to the device. `from` is not used after the call.
+  virtual void upload(void* to, const void* from, std::size_t bytes) = 0;
+  /// Queues copies to the host. The results are valid from the next fence, and must be held
+  /// until then.
+  virtual std::vector<std::shared_ptr<void>> download(std::span<const Region> regions) = 0;
+};
+
+/// What the core must know to write programs for a backend and to wait for it.
+struct Traits {
+  bool accumulates;  // Results stay in the accumulator, and may overwrite their inputs' slots.
+  int map_slots;     // The most slots that a Map's program may use.
+  int staged_slots;  // The same for the programs of other primitives.
+  std::chrono::microseconds brief_spin;
+};
+
+/// Work that runs in order. One thread uses a queue, apart from its pool, fences and `idle`.
+class Queue {
+ public:
+  virtual ~Queue() = default;
+  virtual Traits traits() const = 0;
+  virtual Pool& pool() = 0;
+  virtual ErrorChannel& errors() = 0;
+  /// Null if the device's memory is the host's.
+  virtual HostLink* link() = 0;
+  /// Makes the calling thread the one that uses this queue.
+  virtual void attach() = 0;
+  /// The temporary bytes that `launch` needs.
+  virtual std::size_t workspace(const Launch& launch) const = 0;
+  /// Queues a primitive for the operation `name`, a string that outlives the queue.
+  virtual void launch(const char* name, const Launch& launch, void* workspace) = 0;
+  virtual std::shared_ptr<Fence> record(bool timed) = 0;
+  /// Holds later work, but not the caller, until a fence of the same device is reached.
+  virtual void wait_for(Fence& fence) = 0;
+  /// True only if no work is queued; may be false even then.
+  virtual bool idle() const = 0;
+};
+
+/// Process-wide counts, to which the backends add.
+struct Counters {
+  std::atomic<Index> launches;
+  std::atomic<Index> allocations;
+  std::atomic<Index> downloads;
+};
+
+struct DeviceInfo {
+  std::string description;
+  std::size_t memory;
+  std::string problem;  // Why the device is unusable, with the remedy; empty if it works.
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+  /// Lists the devices without starting any. Throws the reason if there can be none.
+  virtual std::vector<DeviceInfo> probe() = 0;
+  virtual std::shared_ptr<Queue> open(int device) = 0;
+  /// Ends Kokkos at exit. Every queue is idle, and only pools are used afterwards.
+  virtual void shut_down() noexcept = 0;
+};
+
+/// Changes with every change to the headers in this folder.
+inline constexpr int interface_version = 1;
+
+/// What a module exports, under the name `serrate_module`. This layout never changes.
+struct Module {
+  int interface;
+  const char* release;
+  Backend* (*create)(Counters& counters);
+};
+
+}  // namespace serrate::abi

@@ -1,0 +1,123 @@
+// One plain descriptor per primitive. Every address is in the queue's device memory.
+#pragma once
+
+#include <cstdint>
+#include <variant>
+
+#include "serrate/abi/program.hpp"
+
+namespace serrate::abi {
+
+/// Consecutive lists that cover `items` items: by `lists + 1` offsets, or else all of one width.
+struct Segments {
+  const Index* offsets;
+  Index width;
+  Index lists;
+  Index items;
+
+  constexpr Index start(Index list) const {
+    return offsets != nullptr ? offsets[list] : list * width;
+  }
+};
+
+/// An array of positions, which takes four bytes each when they are known to fit.
+struct Positions {
+  void* address;
+  bool narrow;
+
+  constexpr Index operator[](Index i) const {
+    return narrow ? static_cast<const std::int32_t*>(address)[i]
+                  : static_cast<const Index*>(address)[i];
+  }
+  constexpr void set(Index i, Index position) const {
+    if (narrow) {
+      static_cast<std::int32_t*>(address)[i] = static_cast<std::int32_t>(position);
+    } else {
+      static_cast<Index*>(address)[i] = position;
+    }
+  }
+};
+
+/// Runs a program of stores and checks at every position.
+struct Map {
+  Index items;
+  Program program;
+};
+
+/// Writes the `items + 1` running totals, from 0, of the int64 that the program stages.
+struct Scan {
+  Index items;
+  Index* totals;
+  Program program;
+};
+
+/// Packs the booleans that the program stages into `items / 64 + 1` words, padded with zeros.
+struct Pack {
+  Index items;
+  std::uint64_t* words;
+  Program program;
+};
+
+/// Writes the positions of the set bits among `items`. `totals` counts those before each word.
+struct Select {
+  Index items;
+  const std::uint64_t* words;
+  const Index* totals;
+  Positions positions;
+};
+
+/// Writes the number of each item's list.
+struct Expand {
+  Segments segments;
+  Positions parents;
+};
+
+enum class Fold : std::uint8_t { sum, product, min, max, argmin, argmax };
+
+/// Folds each list of `values`, or if that is null of what the program stages. A result has the
+/// type `lane`, which is not `u64`; for argmin and argmax it is an `Index`, -1 for an empty list.
+struct Reduce {
+  Segments segments;
+  Fold fold;
+  Lane lane;
+  const void* values;
+  void* results;
+  Program program;
+};
+
+/// Writes the positions that put each list's keys in stable ascending order.
+/// No list is longer than `longest`. Lists of one width need no `parents`.
+struct Sort {
+  Segments segments;
+  Positions parents;
+  Index longest;
+  const std::int64_t* keys;
+  Index* order;
+};
+
+/// Adds one, or the item's weight, to the bin whose int64 number the program stages, if there is
+/// such a bin. `totals` starts as zeros: `Index` without weights and `double` with them.
+struct Histogram {
+  Index items;
+  Index bins;
+  const double* weights;
+  void* totals;
+  Program program;
+};
+
+/// Copies several small regions in one launch.
+struct Collect {
+  static constexpr int max_pieces = 128;
+  struct Piece {
+    const void* from;
+    void* to;
+    Index bytes;
+  };
+
+  int count;
+  Piece pieces[max_pieces];
+};
+
+using Launch = std::variant<Map, Scan, Pack, Select, Expand, Reduce, Sort, Histogram, Collect>;
+
+}  // namespace serrate::abi

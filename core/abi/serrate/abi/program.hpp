@@ -1,0 +1,146 @@
+// The bytecode in which the core hands fused expressions to a backend.
+#pragma once
+
+#include <cstdint>
+
+#include "serrate/dtype.hpp"
+
+namespace serrate::abi {
+
+/// The types in which the interpreter computes. Narrower dtypes are widened when loaded.
+enum class Lane : std::uint8_t { f32, i64, i32, f64, u64 };
+
+constexpr Lane lane_of(DType dtype) {
+  switch (dtype) {
+    case DType::float32: return Lane::f32;
+    case DType::float64: return Lane::f64;
+    case DType::uint64: return Lane::u64;
+    case DType::int64:
+    case DType::uint32: return Lane::i64;
+    default: return Lane::i32;
+  }
+}
+
+constexpr bool is_wide(Lane lane) { return lane != Lane::f32 && lane != Lane::i32; }
+
+/// `a`, `b` and `c` are an instruction's inputs, and `m` is the operand that `c` names.
+enum class Op : std::uint8_t {
+  load,      // m[position], or 0 past its end
+  splat,     // m[0]
+  gather,    // m[a]; an index outside m reads some element of it
+  position,  // position + m.value
+  store,     // m[position] = a
+  stage,     // hands a to the kernel that runs the program
+  scatter,   // m[b] = a, where b is inside m
+  check,     // reports the lowest position at which a holds, under fault number m.value
+  search,    // how many elements of the ascending float64 m are at most a
+  select,    // a ? b : c, where c is a slot
+  wrap,      // a, reduced to the range of `storage`
+  convert,   // a, as `storage`
+
+  add,
+  subtract,
+  multiply,
+  equal,
+  not_equal,
+  less,
+  less_equal,
+  minimum,
+  maximum,
+  negative,
+  absolute,
+  floor_divide,
+  remainder,
+  fmod,
+  power,
+
+  bit_and,
+  bit_or,
+  bit_xor,
+  shift_left,
+  shift_right,
+  popcount,
+  bits_below,  // the set bits of a below bit b % 64
+  choose,      // the binomial coefficient of a and b, or the largest int64 if it is larger
+  unchoose,    // the largest n for which choose(n, b) <= a
+
+  divide,
+  sqrt,
+  hypot,
+  copysign,
+  floor,
+  ceil,
+  trunc,
+  rint,
+  exp,
+  log,
+  sin,
+  cos,
+  sinh,
+  cosh,
+  cbrt,
+  exp2,
+  expm1,
+  log2,
+  log10,
+  log1p,
+  tan,
+  asin,
+  acos,
+  atan,
+  atan2,
+  tanh,
+  asinh,
+  acosh,
+  atanh,
+};
+
+constexpr bool is_comparison(Op op) { return op >= Op::equal && op <= Op::less_equal; }
+
+/// Where a value lives: a slot, a constant among the operands, or the last instruction's result.
+/// A slot holds four bytes an item, so a wide value takes the next slot too.
+using Place = std::uint8_t;
+inline constexpr Place first_constant = 128;
+inline constexpr Place accumulator = 254;
+inline constexpr Place nowhere = 255;
+
+struct alignas(8) Instruction {
+  static constexpr std::uint8_t wide_a = 1;
+  static constexpr std::uint8_t wide_b = 2;
+  static constexpr std::uint8_t wide_result = 4;
+
+  Op op;
+  Lane lane;
+  DType storage;
+  std::uint8_t widths;
+  Place a;
+  Place b;
+  Place c;
+  Place result;
+};
+
+/// An array and its length, or the bits of a constant.
+struct Operand {
+  void* address;
+  Index value;
+};
+
+/// A queue's error channel as kernels see it, indexed by fault number.
+struct FaultRecord {
+  Index* positions;      // in device memory
+  std::int32_t* raised;  // in memory that the host can read without a copy
+};
+
+/// A program travels inside its kernel's arguments, which must stay below 4 KiB.
+struct Program {
+  static constexpr int max_instructions = 192;
+  static constexpr int max_operands = 64;
+
+  int length;
+  int slots;
+  FaultRecord faults;
+  Instruction instructions[max_instructions];
+  Operand operands[max_operands];
+};
+
+}  // namespace serrate::abi

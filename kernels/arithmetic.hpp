@@ -1,0 +1,234 @@
+// What each arithmetic instruction does to one item. The results are NumPy's, and none traps.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <type_traits>
+
+#include "kernels/portability.hpp"
+#include "serrate/abi/binomial.hpp"
+#include "serrate/abi/program.hpp"
+
+namespace serrate::kernels {
+
+using abi::Op;
+
+/// The type in which `T` can overflow without undefined behaviour.
+template <class T>
+using Wrapping = typename std::conditional_t<std::is_integral_v<T>, std::make_unsigned<T>,
+                                             std::type_identity<T>>::type;
+
+template <class T>
+SERRATE_INLINE bool is_negative(T a) {
+  if constexpr (std::is_unsigned_v<T>) {
+    return false;
+  } else {
+    return a < 0;
+  }
+}
+
+template <class T>
+SERRATE_INLINE bool is_nan(T a) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return a != a;  // NOLINT(misc-redundant-expression): std::isnan does not vectorise everywhere.
+  } else {
+    return false;
+  }
+}
+
+template <class T>
+SERRATE_INLINE T negated(T a) {
+  return static_cast<T>(-static_cast<Wrapping<T>>(a));
+}
+
+/// The remainder with the dividend's sign. Integers give 0 for a divisor of 0.
+template <class T>
+SERRATE_INLINE T truncated_remainder(T a, T b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return std::fmod(a, b);
+  } else {
+    return b == 0 || (std::is_signed_v<T> && b == T(-1)) ? T(0) : a % b;
+  }
+}
+
+/// Turns a remainder with the dividend's sign into one with the sign of the divisor `b`.
+template <class T>
+SERRATE_INLINE T floored(T rest, T b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    const T moved = (rest < 0) != (b < 0) ? rest + b : rest;
+    return rest == 0 ? std::copysign(T(0), b) : moved;
+  } else {
+    return rest != 0 && is_negative(rest) != is_negative(b) ? rest + b : rest;
+  }
+}
+
+/// Whether `short_remainder` is exact for these arguments.
+SERRATE_INLINE bool has_short_quotient(float a, float b) {
+  constexpr float largest = 0x1p99F;
+  return static_cast<bool>(static_cast<int>(std::fabs(a) < 0x1p28F * std::fabs(b)) &
+                           static_cast<int>(std::fabs(b) < largest));
+}
+
+/// `fmod` without a loop: a 28-bit quotient times a float is exact in a double.
+SERRATE_INLINE float short_remainder(float a, float b) {
+  const double quotient = std::trunc(static_cast<double>(a) / static_cast<double>(b));
+  return static_cast<float>(static_cast<double>(a) - quotient * static_cast<double>(b));
+}
+
+template <class T>
+SERRATE_INLINE T floor_divide(T a, T b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (b == 0) return a / b;
+    const T rest = std::fmod(a, b);
+    const T quotient = (a - rest) / b - T(rest != 0 && (rest < 0) != (b < 0));
+    if (quotient == 0) return std::copysign(T(0), a / b);
+    const T whole = std::floor(quotient);
+    return quotient - whole > T(0.5) ? whole + 1 : whole;
+  } else {
+    if (b == 0) return 0;
+    if (std::is_signed_v<T> && b == T(-1)) return negated(a);
+    const T quotient = a / b;
+    return quotient - T(quotient * b != a && is_negative(a) != is_negative(b));
+  }
+}
+
+/// A negative integer exponent, which the core reports as an error, gives 1.
+template <class T>
+SERRATE_INLINE T power(T a, T b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return std::pow(a, b);
+  } else {
+    Wrapping<T> result = 1;
+    for (auto base = static_cast<Wrapping<T>>(a); b > 0; b /= 2, base *= base) {
+      if (b % 2 == 1) result *= base;
+    }
+    return static_cast<T>(result);
+  }
+}
+
+/// A real that no 64-bit integer can hold becomes the lowest int64, on every device.
+template <class To, class From>
+SERRATE_INLINE To convert(From a) {
+  if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To>) {
+    constexpr From limit = 0x1p63;
+    if constexpr (std::is_unsigned_v<To>) {
+      if (a >= limit && a < 2 * limit) return static_cast<To>(a);
+    }
+    return static_cast<To>(static_cast<std::int64_t>(std::fabs(a) < limit ? a : -limit));
+  } else {
+    return static_cast<To>(a);
+  }
+}
+
+template <Op op, class T>
+SERRATE_INLINE T apply_to_integers(T a, T b) {
+  using Bits = Wrapping<T>;
+  constexpr Bits width = 8 * sizeof(T);
+  const auto bits = static_cast<Bits>(a);
+  const auto shift = static_cast<Bits>(b);
+  switch (op) {
+    case Op::absolute: return is_negative(a) ? negated(a) : a;
+    case Op::bit_and: return a & b;
+    case Op::bit_or: return a | b;
+    case Op::bit_xor: return a ^ b;
+    case Op::shift_left: return static_cast<T>(shift < width ? bits << (shift % width) : 0);
+    case Op::shift_right: return shift < width ? a >> (shift % width) : negated(T(is_negative(a)));
+    case Op::popcount: return static_cast<T>(popcount(bits));
+    case Op::bits_below: return static_cast<T>(popcount(bits & ((Bits{1} << (shift % width)) - 1)));
+    case Op::choose: return static_cast<T>(abi::choose(Index(a), Index(b)));
+    case Op::unchoose: return static_cast<T>(abi::unchoose(Index(a), Index(b)));
+    default: return a;
+  }
+}
+
+template <Op op, class T>
+SERRATE_INLINE T apply_to_reals(T a, T b) {
+  switch (op) {
+    case Op::absolute: return std::fabs(a);
+    case Op::divide: return a / b;
+    case Op::sqrt: return std::sqrt(a);
+    case Op::hypot: return std::hypot(a, b);
+    case Op::copysign: return std::copysign(a, b);
+    case Op::floor: return std::floor(a);
+    case Op::ceil: return std::ceil(a);
+    case Op::trunc: return std::trunc(a);
+    case Op::rint: return std::rint(a);
+    case Op::exp: return std::exp(a);
+    case Op::log: return std::log(a);
+    case Op::sin: return std::sin(a);
+    case Op::cos: return std::cos(a);
+    case Op::sinh: return std::sinh(a);
+    case Op::cosh: return std::cosh(a);
+    case Op::cbrt: return std::cbrt(a);
+    case Op::exp2: return std::exp2(a);
+    case Op::expm1: return std::expm1(a);
+    case Op::log2: return std::log2(a);
+    case Op::log10: return std::log10(a);
+    case Op::log1p: return std::log1p(a);
+    case Op::tan: return std::tan(a);
+    case Op::asin: return std::asin(a);
+    case Op::acos: return std::acos(a);
+    case Op::atan: return std::atan(a);
+    case Op::atan2: return std::atan2(a, b);
+    case Op::tanh: return std::tanh(a);
+    case Op::asinh: return std::asinh(a);
+    case Op::acosh: return std::acosh(a);
+    case Op::atanh: return std::atanh(a);
+    default: return a;
+  }
+}
+
+template <Op op, class T>
+SERRATE_INLINE std::int32_t compare(T a, T b) {
+  switch (op) {
+    case Op::equal: return a == b;
+    case Op::not_equal: return a != b;
+    case Op::less: return a < b;
+    default: return a <= b;
+  }
+}
+
+/// The result of an instruction that keeps its inputs' type. A unary one ignores `b`.
+template <Op op, class T>
+SERRATE_INLINE T apply(T a, T b) {
+  using Bits = Wrapping<T>;
+  if constexpr (op == Op::add) {
+    return static_cast<T>(static_cast<Bits>(a) + static_cast<Bits>(b));
+  } else if constexpr (op == Op::subtract) {
+    return static_cast<T>(static_cast<Bits>(a) - static_cast<Bits>(b));
+  } else if constexpr (op == Op::multiply) {
+    return static_cast<T>(static_cast<Bits>(a) * static_cast<Bits>(b));
+  } else if constexpr (op == Op::negative) {
+    return negated(a);
+  } else if constexpr (op == Op::minimum) {
+    return is_nan(a) ? a : (a < b ? a : b);
+  } else if constexpr (op == Op::maximum) {
+    return is_nan(a) ? a : (a > b ? a : b);
+  } else if constexpr (op == Op::floor_divide) {
+    return floor_divide(a, b);
+  } else if constexpr (op == Op::remainder) {
+    return floored(truncated_remainder(a, b), b);
+  } else if constexpr (op == Op::fmod) {
+    return truncated_remainder(a, b);
+  } else if constexpr (op == Op::power) {
+    return power(a, b);
+  } else if constexpr (std::is_integral_v<T>) {
+    return apply_to_integers<op>(a, b);
+  } else {
+    return apply_to_reals<op>(a, b);
+  }
+}
+
+/// Whether an instruction's code is too long to repeat for every item that a thread holds.
+template <Op op, class T>
+inline constexpr bool is_long =
+    (op >= Op::floor_divide && op <= Op::power) || op == Op::choose || op == Op::unchoose ||
+    op >= Op::cbrt ||
+    (std::is_same_v<T, double> && (op == Op::hypot || (op >= Op::exp && op <= Op::cosh)));
+
+template <Op op, class T>
+SERRATE_OUTLINE T apply_out_of_line(T a, T b) {
+  return apply<op>(a, b);
+}
+
+}  // namespace serrate::kernels

@@ -1,0 +1,120 @@
+// Divides lists into tiles of equal work. The items and the ends of lists form one sequence of
+// steps, so neither a huge list nor a long run of empty ones makes a tile larger.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/team.hpp"
+#include "serrate/abi/launch.hpp"
+
+namespace serrate::kernels {
+
+/// The items that a thread takes in a row from scratch. It is odd, to avoid bank conflicts.
+inline constexpr int chunk_items = 15;
+inline constexpr int tile_chunks = 128;
+/// The same on every device, because the order of a floating-point sum follows from it.
+inline constexpr int tile_steps = tile_chunks * chunk_items;
+
+/// The items in a tile, and the lists that end in it.
+struct PathTile {
+  Index first_list;
+  Index first_item;
+  int lists;
+  int items;
+};
+
+class MergePath {
+ public:
+  static std::size_t workspace(const abi::Segments& segments) {
+    const MergePath path(segments, nullptr);
+    return path.searches() ? Carver::bytes<Index>(path.tiles() + 1) : 0;
+  }
+
+  /// Finds where the tiles begin, unless arithmetic can tell.
+  template <class Launcher>
+  static MergePath split(const Launcher& launcher, const abi::Segments& segments,
+                         Carver& workspace) {
+    MergePath path(segments, nullptr);
+    if (path.searches()) {
+      path.first_lists_ = workspace.take<Index>(path.tiles() + 1);
+      launcher.items("serrate::merge_path", path.tiles() + 1, Search{segments, path.first_lists_});
+    }
+    return path;
+  }
+
+  SERRATE_INLINE static Index tiles(const abi::Segments& segments) {
+    return divide_up<Index>(segments.items + segments.lists, tile_steps);
+  }
+  SERRATE_INLINE Index tiles() const { return tiles(segments_); }
+  SERRATE_INLINE Index start(Index list) const { return segments_.start(list); }
+
+  SERRATE_INLINE PathTile operator[](Index tile) const {
+    const Index begin = tile * tile_steps;
+    const Index end = smaller(begin + tile_steps, segments_.items + segments_.lists);
+    const Index first = first_list(tile);
+    const auto lists = static_cast<int>(first_list(tile + 1) - first);
+    return {first, begin - first, lists, static_cast<int>(end - begin) - lists};
+  }
+
+  /// Writes where each of the tile's lists starts and, last, where the tile ends, counted from its
+  /// first item: `tile.lists + 2` bounds, of which the final two enclose an unfinished list.
+  template <class Team>
+  SERRATE_INLINE void load_bounds(const Team& team, const PathTile& tile,
+                                  std::uint16_t* bounds) const {
+    const auto fill = [&](const auto& start_of) {
+      share(team, tile.lists, [&](int i) {
+        bounds[i + 1] = static_cast<std::uint16_t>(start_of(tile.first_list + i + 1) - tile.first_item);
+      });
+    };
+    if (segments_.offsets != nullptr) {
+      fill([offsets = segments_.offsets](Index list) { return offsets[list]; });
+    } else {
+      fill([width = segments_.width](Index list) { return list * width; });
+    }
+    if (team.rank() == 0) {
+      bounds[0] = 0;
+      bounds[tile.lists + 1] = static_cast<std::uint16_t>(tile.items);
+    }
+  }
+
+  static constexpr int max_bounds = tile_steps + 2;
+
+  /// Counts the lists that end before a tile.
+  struct Search {
+    abi::Segments segments;
+    Index* first_lists;
+
+    SERRATE_INLINE void operator()(Index tile) const {
+      const Index step = tile * tile_steps;
+      Index high = smaller(step, segments.lists);
+      Index low = smaller(larger<Index>(step - segments.items, 0), high);
+      while (low < high) {
+        const Index middle = low + (high - low) / 2;
+        if (segments.offsets[middle + 1] + middle < step) {
+          low = middle + 1;
+        } else {
+          high = middle;
+        }
+      }
+      first_lists[tile] = low;
+    }
+  };
+
+ private:
+  MergePath(const abi::Segments& segments, Index* first_lists)
+      : segments_(segments), first_lists_(first_lists) {}
+
+  bool searches() const { return segments_.offsets != nullptr && tiles() > 1; }
+
+  SERRATE_INLINE Index first_list(Index tile) const {
+    if (first_lists_ != nullptr) return first_lists_[tile];
+    if (tile == tiles()) return segments_.lists;
+    const Index step = tile * tile_steps;
+    return step <= segments_.width ? 0 : step / (segments_.width + 1);
+  }
+
+  abi::Segments segments_;
+  Index* first_lists_;
+};
+
+}  // namespace serrate::kernels

@@ -1,0 +1,52 @@
+// Pack: a fused condition, stored as one bit an item.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/team.hpp"
+#include "serrate/abi/launch.hpp"
+
+namespace serrate::kernels {
+
+struct PackTile {
+  abi::Pack job;
+
+  static constexpr int tile_items = 2048;
+
+  SERRATE_INLINE Index bits() const { return (job.items / 64 + 1) * 64; }
+
+  template <class Team>
+  SERRATE_INLINE void operator()(const Team& team, Index tile) const {
+    Carver scratch = team.scratch();
+    void* staging = scratch.take<std::uint8_t>(tile_items);
+    const Index first = tile * tile_items;
+    const auto padded = static_cast<int>(smaller<Index>(tile_items, bits() - first));
+    const auto items = static_cast<int>(smaller<Index>(tile_items, job.items - first));
+
+    evaluate(team, job.program, {first, items, staging}, 1, scratch.rest());
+    share(team, padded - items, [&](int i) { static_cast<std::uint8_t*>(staging)[items + i] = 0; });
+    team.barrier();
+
+    // The multiplication moves the lowest bit of each of eight bytes into the top byte.
+    constexpr std::uint64_t spread = 0x0102040810204080;
+    const auto* flags = static_cast<const std::uint64_t*>(staging);
+    auto* bytes = reinterpret_cast<std::uint8_t*>(job.words) + first / 8;
+    share(team, padded / 8,
+          [&](int i) { bytes[i] = static_cast<std::uint8_t>(flags[i] * spread >> 56U); });
+  }
+};
+
+template <class Launcher>
+struct Primitive<Launcher, abi::Pack> {
+  static std::size_t workspace(const abi::Pack& /*job*/) { return 0; }
+
+  static void run(const Launcher& launcher, const abi::Pack& job, void* /*workspace*/) {
+    const PackTile kernel{job};
+    launcher.tiles("serrate::pack", divide_up<Index>(kernel.bits(), PackTile::tile_items),
+                   Carver::bytes<std::uint8_t>(PackTile::tile_items) +
+                       Launcher::Team::Machine::scratch_bytes(job.program.slots),
+                   kernel);
+  }
+};
+
+}  // namespace serrate::kernels

@@ -1,0 +1,70 @@
+// Everything in the kernels that depends on the compiler or on the version of Kokkos.
+#pragma once
+
+#include <Kokkos_Macros.hpp>
+
+#include <cstdint>
+
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define SERRATE_DEVICE_PASS
+#define SERRATE_UNROLL _Pragma("unroll")
+#define SERRATE_UNROLL_4 _Pragma("unroll 4")
+#define SERRATE_NO_UNROLL _Pragma("unroll 1")
+#define SERRATE_VECTORIZE
+#else
+#define SERRATE_UNROLL
+#define SERRATE_UNROLL_4
+#define SERRATE_NO_UNROLL
+#if defined(__CUDACC__) || defined(__HIPCC__)
+#define SERRATE_VECTORIZE
+#elif defined(__clang__)
+#define SERRATE_VECTORIZE _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define SERRATE_VECTORIZE _Pragma("GCC ivdep")
+#endif
+#endif
+
+#define SERRATE_INLINE KOKKOS_FUNCTION inline __attribute__((always_inline))
+#define SERRATE_OUTLINE KOKKOS_FUNCTION __attribute__((noinline))
+
+namespace serrate::kernels {
+
+template <class To, class From>
+SERRATE_INLINE To bit_cast(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  return __builtin_bit_cast(To, from);
+}
+
+SERRATE_INLINE int popcount(std::uint64_t word) {
+#ifdef __CUDA_ARCH__
+  return __popcll(word);
+#else
+  return __builtin_popcountll(word);
+#endif
+}
+
+/// The number of the lowest set bit of a word that is not zero.
+SERRATE_INLINE int lowest_bit(std::uint64_t word) {
+#ifdef SERRATE_DEVICE_PASS
+  return popcount((word - 1) & ~word);
+#else
+  return __builtin_ctzll(word);
+#endif
+}
+
+template <class T>
+SERRATE_INLINE T smaller(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+SERRATE_INLINE T larger(T a, T b) {
+  return a < b ? b : a;
+}
+
+template <class T>
+SERRATE_INLINE constexpr T divide_up(T a, T b) {
+  return (a + b - 1) / b;
+}
+
+}  // namespace serrate::kernels

@@ -1,0 +1,294 @@
+// Segmented reduce. Each merge-path tile folds its lists from scratch, and a second pass joins
+// the lists that cross tiles. No atomic is used, so the order of every sum is fixed.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "kernels/fold.hpp"
+#include "kernels/merge_path.hpp"
+
+namespace serrate::kernels {
+
+/// What a tile knows of a list that may cross its edge, in 64 bits whatever the lane.
+struct Carry {
+  std::int64_t bits;
+  Index at;
+};
+
+/// For each tile, its part of the first list that ends in it and of the list that it leaves open.
+struct Carries {
+  Carry* heads;
+  Carry* tails;
+};
+
+template <class T>
+using Widened = std::conditional_t<std::is_integral_v<T>, std::int64_t, double>;
+
+/// Folds any range of a tile in few steps, from the totals of its chunks and of groups of them.
+template <Fold fold, class T>
+class RangeTree {
+ public:
+  using M = Monoid<fold, T, int>;
+  using State = typename M::State;
+
+  static constexpr int group_chunks = 11;
+  static constexpr int nodes = tile_chunks + tile_chunks / group_chunks;
+
+  template <class Team>
+  SERRATE_INLINE RangeTree(const Team& team, const void* values, int items, void* totals)
+      : values_(static_cast<const T*>(values)),
+        chunks_(static_cast<State*>(totals)),
+        groups_(chunks_ + tile_chunks) {
+    const int chunks = items / chunk_items;
+    for (int c = team.rank(); c < chunks; c += Team::size) {
+      State state = item(c * chunk_items);
+      SERRATE_UNROLL
+      for (int i = 1; i < chunk_items; ++i) state = M::append(state, item(c * chunk_items + i));
+      chunks_[c] = state;
+    }
+    team.barrier();
+    for (int g = team.rank(); g < chunks / group_chunks; g += Team::size) {
+      const int first = g * group_chunks;
+      groups_[g] = over(chunks_[first], chunks_, first + 1, first + group_chunks);
+    }
+    team.barrier();
+  }
+
+  SERRATE_INLINE State operator()(int begin, int end) const {
+    if (begin == end) return M::identity();
+    State state = item(begin++);
+    if (end - begin >= 2 * chunk_items) {
+      int chunk = divide_up(begin, chunk_items);
+      const int last_chunk = end / chunk_items;
+      state = over_items(state, begin, chunk * chunk_items);
+      if (last_chunk - chunk >= 2 * group_chunks) {
+        const int group = divide_up(chunk, group_chunks);
+        const int last_group = last_chunk / group_chunks;
+        state = over(state, chunks_, chunk, group * group_chunks);
+        state = over(state, groups_, group, last_group);
+        chunk = last_group * group_chunks;
+      }
+      state = over(state, chunks_, chunk, last_chunk);
+      begin = last_chunk * chunk_items;
+    }
+    return over_items(state, begin, end);
+  }
+
+ private:
+  SERRATE_INLINE State item(int i) const { return M::of(values_[i], i); }
+
+  SERRATE_INLINE State over_items(State state, int begin, int end) const {
+    SERRATE_UNROLL_4
+    for (int i = begin; i < end; ++i) state = M::append(state, item(i));
+    return state;
+  }
+
+  SERRATE_INLINE static State over(State state, const State* totals, int begin, int end) {
+    SERRATE_UNROLL_4
+    for (int i = begin; i < end; ++i) state = M::append(state, totals[i]);
+    return state;
+  }
+
+  const T* values_;
+  State* chunks_;
+  State* groups_;
+};
+
+/// The items of a reduction, when they are already in memory.
+struct StoredItems {
+  const void* values;
+
+  template <class Team>
+  SERRATE_INLINE void stage(const Team& team, Stretch stretch, int item_bytes,
+                            void* /*slots*/) const {
+    const auto copy = [&]<class Word>(Word) {
+      const Word* from = static_cast<const Word*>(values) + stretch.first;
+      auto* to = static_cast<Word*>(stretch.staging);
+      if constexpr (Team::size == 1) {
+        share(team, stretch.count, [&](int i) { to[i] = from[i]; });
+      } else {
+        // All of a thread's loads are issued before the first is awaited.
+        constexpr int each = divide_up(tile_steps, Team::size);
+        Word held[each];
+        SERRATE_UNROLL
+        for (int k = 0, i = team.rank(); k < each; ++k, i += Team::size) {
+          held[k] = i < stretch.count ? from[i] : 0;
+        }
+        SERRATE_UNROLL
+        for (int k = 0, i = team.rank(); k < each; ++k, i += Team::size) {
+          if (i < tile_steps) to[i] = held[k];
+        }
+      }
+    };
+    item_bytes == sizeof(std::uint32_t) ? copy(std::uint32_t{}) : copy(std::uint64_t{});
+  }
+};
+
+/// The items of a reduction, when a program computes them.
+struct ComputedItems {
+  abi::Program program;
+
+  template <class Team>
+  SERRATE_INLINE void stage(const Team& team, Stretch stretch, int item_bytes, void* slots) const {
+    evaluate(team, program, stretch, item_bytes, slots);
+  }
+};
+
+template <class Items>
+struct ReduceTile {
+  MergePath path;
+  Fold fold;
+  abi::Lane lane;
+  void* results;
+  Carries carries;
+  Items items;
+
+  static constexpr int tree_nodes = RangeTree<Fold::sum, float>::nodes;
+
+  SERRATE_INLINE int item_bytes() const { return abi::is_wide(lane) ? 8 : 4; }
+
+  std::size_t scratch() const {
+    return Carver::bytes<char>(Index{tile_steps} * item_bytes()) +
+           Carver::bytes<std::uint16_t>(MergePath::max_bounds) + Carver::bytes<Carry>(tree_nodes);
+  }
+
+  template <class Team>
+  SERRATE_INLINE void operator()(const Team& team, Index number) const {
+    Carver scratch = team.scratch();
+    void* values = scratch.take<char>(Index{tile_steps} * item_bytes());
+    auto* bounds = scratch.take<std::uint16_t>(MergePath::max_bounds);
+    void* totals = scratch.take<Carry>(tree_nodes);
+
+    const PathTile tile = path[number];
+    items.stage(team, {tile.first_item, tile.items, values}, item_bytes(), scratch.rest());
+    path.load_bounds(team, tile, bounds);
+    team.barrier();
+    with_fold(fold, lane, [&]<Fold f, class T>(std::integral_constant<Fold, f>, T) {
+      fold_lists(team, number, tile, bounds, RangeTree<f, T>(team, values, tile.items, totals));
+    });
+  }
+
+  template <class Team, Fold f, class T>
+  SERRATE_INLINE void fold_lists(const Team& team, Index number, const PathTile& tile,
+                                 const std::uint16_t* bounds, const RangeTree<f, T>& tree) const {
+    using M = Monoid<f, T, int>;
+    const bool crosses = carries.tails != nullptr;
+    SERRATE_NO_UNROLL
+    for (int i = team.rank(); i < tile.lists + int{crosses}; i += Team::size) {
+      const int begin = bounds[i];
+      const int end = bounds[i + 1];
+      const auto state = tree(begin, end);
+      if (crosses && (i == 0 || i == tile.lists)) {
+        Carry carry{bit_cast<std::int64_t>(Widened<T>{state.value}), INT64_MAX};
+        if constexpr (M::locates) carry.at = begin == end ? INT64_MAX : tile.first_item + state.at;
+        (i == tile.lists ? carries.tails : carries.heads)[number] = carry;
+      } else if constexpr (M::locates) {
+        static_cast<Index*>(results)[tile.first_list + i] = begin == end ? -1 : state.at - begin;
+      } else {
+        static_cast<T*>(results)[tile.first_list + i] = state.value;
+      }
+    }
+  }
+};
+
+/// Finishes the first list that ends in each tile. A thread joins a few carries by itself, and
+/// the whole team joins those of a list that spans many tiles.
+struct JoinCarries {
+  MergePath path;
+  Fold fold;
+  abi::Lane lane;
+  void* results;
+  Carries carries;
+
+  static constexpr Index few = 32;
+
+  template <class Team>
+  static constexpr std::size_t scratch =
+      Carver::bytes<Index>(Team::size) + Carver::bytes<Carry>(Team::size);
+
+  template <class Team>
+  SERRATE_INLINE void operator()(const Team& team, Index block) const {
+    with_fold(fold, lane, [&]<Fold f, class T>(std::integral_constant<Fold, f>, T) {
+      join<f, T>(team, block * Team::size);
+    });
+  }
+
+  template <Fold f, class T, class Team>
+  SERRATE_INLINE void join(const Team& team, Index first_tile) const {
+    using M = Monoid<f, Widened<T>, Index>;
+    using State = typename M::State;
+    Carver scratch = team.scratch();
+    auto* spans = scratch.take<Index>(Team::size);
+    auto* parts = scratch.take<State>(Team::size);
+    const auto read = [](Carry carry) { return M::of(bit_cast<Widened<T>>(carry.bits), carry.at); };
+
+    const Index number = first_tile + team.rank();
+    const PathTile tile = number < path.tiles() ? path[number] : PathTile{};
+    const Index start = tile.lists > 0 ? path.start(tile.first_list) : 0;
+    const Index span = tile.lists > 0 ? number - (start + tile.first_list) / tile_steps : 0;
+    spans[team.rank()] = span;
+    team.barrier();
+
+    State state = M::identity();
+    if (span <= few) {
+      for (Index t = number - span; t < number; ++t) state = M::merge(state, read(carries.tails[t]));
+    }
+    SERRATE_NO_UNROLL
+    for (int owner = 0; owner < Team::size; ++owner) {
+      const Index count = spans[owner];
+      if (count <= few) continue;
+      const Carry* tails = carries.tails + first_tile + owner - count;
+      State part = M::identity();
+      share(team, count, [&](Index t) { part = M::merge(part, read(tails[t])); });
+      parts[team.rank()] = part;
+      team.barrier();
+      if (team.rank() == owner) {
+        SERRATE_UNROLL_4
+        for (int i = 0; i < Team::size; ++i) state = M::merge(state, parts[i]);
+      }
+      team.barrier();
+    }
+    if (tile.lists == 0) return;
+
+    state = M::merge(state, read(carries.heads[number]));
+    if constexpr (M::locates) {
+      static_cast<Index*>(results)[tile.first_list] = state.at == INT64_MAX ? -1 : state.at - start;
+    } else {
+      static_cast<T*>(results)[tile.first_list] = static_cast<T>(state.value);
+    }
+  }
+};
+
+template <class Launcher>
+struct Primitive<Launcher, abi::Reduce> {
+  static std::size_t workspace(const abi::Reduce& job) {
+    const Index tiles = MergePath::tiles(job.segments);
+    return tiles > 1 ? MergePath::workspace(job.segments) + 2 * Carver::bytes<Carry>(tiles) : 0;
+  }
+
+  static void run(const Launcher& launcher, const abi::Reduce& job, void* block) {
+    using Team = typename Launcher::Team;
+    Carver workspace(block);
+    const MergePath path = MergePath::split(launcher, job.segments, workspace);
+    const Index tiles = path.tiles();
+    Carries carries{};
+    if (tiles > 1) carries = {workspace.take<Carry>(tiles), workspace.take<Carry>(tiles)};
+
+    const auto fold_tiles = [&]<class Items>(const Items& items, std::size_t slot_bytes) {
+      const ReduceTile<Items> kernel{path, job.fold, job.lane, job.results, carries, items};
+      launcher.tiles("serrate::reduce", tiles, kernel.scratch() + slot_bytes, kernel);
+    };
+    if (job.values != nullptr) {
+      fold_tiles(StoredItems{job.values}, 0);
+    } else {
+      fold_tiles(ComputedItems{job.program}, Team::Machine::scratch_bytes(job.program.slots));
+    }
+    if (tiles <= 1) return;
+    launcher.tiles("serrate::reduce::join", divide_up<Index>(tiles, Team::size),
+                   JoinCarries::scratch<Team>,
+                   JoinCarries{path, job.fold, job.lane, job.results, carries});
+  }
+};
+
+}  // namespace serrate::kernels

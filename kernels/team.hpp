@@ -1,0 +1,251 @@
+// How a primitive's tiles are handed to threads. A kernel is written for a team of any size, and
+// a launcher supplies the teams: Kokkos teams on a GPU, single threads on a CPU.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include <atomic>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "kernels/interpreter.hpp"
+
+namespace serrate::kernels {
+
+/// Hands out consecutive aligned arrays from a block of scratch or workspace.
+class Carver {
+ public:
+  SERRATE_INLINE explicit Carver(void* block) : next_(static_cast<char*>(block)) {}
+
+  template <class T>
+  SERRATE_INLINE static constexpr std::size_t bytes(Index count) {
+    return divide_up(static_cast<std::size_t>(count) * sizeof(T), alignment) * alignment;
+  }
+
+  template <class T>
+  SERRATE_INLINE T* take(Index count) {
+    void* taken = next_;
+    next_ += bytes<T>(count);
+    return static_cast<T*>(taken);
+  }
+
+  SERRATE_INLINE void* rest() const { return next_; }
+
+ private:
+  static constexpr std::size_t alignment = 64;
+  char* next_;
+};
+
+/// Calls `function(i)` for each `i` below `count`, with neighbouring threads on neighbouring items.
+template <class Team, class Count, class Function>
+SERRATE_INLINE void share(const Team& team, Count count, const Function& function) {
+  SERRATE_UNROLL_4
+  for (Count i = team.rank(); i < count; i += Team::size) function(i);
+}
+
+/// Runs a program on `count` items. Values of `item_bytes` each are staged, and may be read after
+/// a barrier.
+template <class Team>
+SERRATE_INLINE void evaluate(const Team& team, const abi::Program& program, Stretch stretch,
+                             int item_bytes, void* slots) {
+  constexpr int width = Team::Machine::width;
+  SERRATE_NO_UNROLL
+  for (int done = 0; done < stretch.count; done += width) {
+    const Stretch part{stretch.first + done, smaller(width, stretch.count - done),
+                       static_cast<char*>(stretch.staging) + std::ptrdiff_t{done} * item_bytes};
+    team.interpret(program, part, slots);
+  }
+}
+
+/// The threads of a Kokkos team.
+template <class Member, int Threads, int Items>
+class WideTeam {
+ public:
+  using Machine = RegisterMachine<Threads, Items>;
+  static constexpr int size = Threads;
+
+  SERRATE_INLINE WideTeam(const Member& member, void* scratch)
+      : member_(member), scratch_(scratch) {}
+
+  SERRATE_INLINE int rank() const { return member_.team_rank(); }
+  SERRATE_INLINE Carver scratch() const { return Carver(scratch_); }
+  SERRATE_INLINE void barrier() const { member_.team_barrier(); }
+
+  /// The sum of the values of the threads of lower rank.
+  SERRATE_INLINE Index sum_before(Index value) const { return member_.team_scan(value); }
+
+  /// Adds to a counter in the team's scratch.
+  SERRATE_INLINE static void increment(std::uint32_t* counter) {
+    Kokkos::atomic_fetch_add(counter, std::uint32_t{1});
+  }
+
+  SERRATE_INLINE void interpret(const abi::Program& program, Stretch stretch, void* slots) const {
+    Interpreter<Machine>::run(program, stretch, slots, rank());
+  }
+
+ private:
+  const Member& member_;
+  void* scratch_;
+};
+
+/// Launches on an execution space with many threads to a team. `Shape` gives `threads`, the size
+/// of a team; `map_threads`, that of one whose threads share nothing; `items`, the items that a
+/// thread holds in registers; and `resident(team_size)`, its second launch bound.
+template <class Space, class Shape>
+class WideLauncher {
+  using Member = typename Kokkos::TeamPolicy<Space>::member_type;
+
+ public:
+  template <int Threads>
+  using TeamOf = WideTeam<Member, Threads, Shape::items>;
+  using Team = TeamOf<Shape::threads>;
+  using MapTeam = TeamOf<Shape::map_threads>;
+
+  /// The most teams worth starting when each of them has a cost of its own.
+  static constexpr Index enough_teams = 2048;
+  /// The items that a thread should take in a row, when it has to search for the first.
+  static constexpr Index run_length = 8;
+
+  WideLauncher(Space space, std::atomic<Index>& launches)
+      : space_(std::move(space)), launches_(&launches) {}
+
+  /// Calls `kernel(team, tile)` for each tile.
+  template <class TeamType = Team, class Kernel>
+  void tiles(const std::string& label, Index count, std::size_t scratch,
+             const Kernel& kernel) const {
+    using Bounds = Kokkos::LaunchBounds<TeamType::size, Shape::resident(TeamType::size)>;
+    constexpr Index most = INT32_MAX / TeamType::size;  // HIP limits the threads of a grid.
+    for (Index first = 0; first < count; first += most) {
+      Kokkos::TeamPolicy<Space, Bounds> policy(space_, int(smaller(count - first, most)),
+                                               TeamType::size);
+      // Kokkos may use a few bytes of the request to align it.
+      policy.set_scratch_size(0, Kokkos::PerTeam(static_cast<int>(scratch + sizeof(Index))));
+      launch(label, policy, OnTeam<TeamType, Kernel>{first, scratch, kernel});
+    }
+  }
+
+  /// Calls `kernel(i)` for each `i` below `count`.
+  template <class Kernel>
+  void items(const std::string& label, Index count, const Kernel& kernel) const {
+    using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>;
+    constexpr Index most = Index{1} << 30;
+    for (Index first = 0; first < count; first += most) {
+      launch(label, Policy(space_, first, smaller(first + most, count)), kernel);
+    }
+  }
+
+  template <class TeamType, class Kernel>
+  struct OnTeam {
+    Index first;
+    std::size_t scratch;
+    Kernel kernel;
+
+    SERRATE_INLINE void operator()(const Member& member) const {
+      kernel(TeamType(member, member.team_shmem().get_shmem(scratch)),
+             first + member.league_rank());
+    }
+  };
+
+ private:
+  // Without the hint, Kokkos sends a large functor through constant memory and blocks the host.
+  template <class Policy, class Functor>
+  void launch(const std::string& label, const Policy& policy, const Functor& functor) const {
+    namespace Hints = Kokkos::Experimental;
+    Kokkos::parallel_for(label, Hints::require(policy, Hints::WorkItemProperty::HintLightWeight),
+                         functor);
+    launches_->fetch_add(1, std::memory_order_relaxed);
+  }
+
+  Space space_;
+  std::atomic<Index>* launches_;
+};
+
+/// A team of one CPU thread. `Vectors::interpret` is `Interpreter<Vectors::Machine>::run`,
+/// compiled for the best instruction set that the CPU has.
+template <class Vectors>
+class SoloTeam {
+ public:
+  using Machine = typename Vectors::Machine;
+  static constexpr int size = 1;
+
+  explicit SoloTeam(std::size_t scratch_bytes) {
+    struct alignas(64) Line {
+      char bytes[64];
+    };
+    thread_local std::vector<Line> lines;
+    const std::size_t needed = scratch_bytes / sizeof(Line) + 1;
+    if (lines.size() < needed) lines.resize(needed);
+    scratch_ = lines.data();
+  }
+
+  static constexpr int rank() { return 0; }
+  Carver scratch() const { return Carver(scratch_); }
+  static void barrier() {}
+  static Index sum_before(Index /*value*/) { return 0; }
+  static void increment(std::uint32_t* counter) { ++*counter; }
+  static void interpret(const abi::Program& program, Stretch stretch, void* slots) {
+    Vectors::interpret(program, stretch, slots);
+  }
+
+ private:
+  void* scratch_;
+};
+
+/// Launches on CPU threads through `Threaded`, or for a small job on the calling thread.
+template <class Threaded, class Unthreaded, class Vectors>
+class SoloLauncher {
+ public:
+  using Team = SoloTeam<Vectors>;
+  using MapTeam = Team;
+
+  static constexpr Index enough_teams = 128;
+  static constexpr Index run_length = 1024;
+
+  SoloLauncher(bool threaded, std::atomic<Index>& launches)
+      : threaded_(threaded), launches_(&launches) {}
+
+  template <class TeamType = Team, class Kernel>
+  void tiles(const std::string& label, Index count, std::size_t scratch,
+             const Kernel& kernel) const {
+    blocks(label, count, [&](Index first, Index last) {
+      const TeamType team(scratch);
+      for (Index tile = first; tile < last; ++tile) kernel(team, tile);
+    });
+  }
+
+  template <class Kernel>
+  void items(const std::string& label, Index count, const Kernel& kernel) const {
+    blocks(label, count, [&](Index first, Index last) {
+      for (Index i = first; i < last; ++i) kernel(i);
+    });
+  }
+
+ private:
+  // Threads steal blocks, so that one that loses its core for a while delays no other.
+  template <class Function>
+  void blocks(const std::string& label, Index count, const Function& function) const {
+    if (count == 0) return;
+    launches_->fetch_add(1, std::memory_order_relaxed);
+    if (!threaded_ || count == 1) {
+      Kokkos::parallel_for(label, Kokkos::RangePolicy<Unthreaded>(0, 1),
+                           [&](int) { function(0, count); });
+      return;
+    }
+    constexpr Index blocks_per_thread = 16;
+    const Index size = divide_up(count, blocks_per_thread * Threaded().concurrency());
+    using Policy = Kokkos::RangePolicy<Threaded, Kokkos::Schedule<Kokkos::Dynamic>>;
+    Kokkos::parallel_for(
+        label, Policy(0, divide_up(count, size), Kokkos::ChunkSize(1)),
+        [&](Index block) { function(block * size, smaller((block + 1) * size, count)); });
+  }
+
+  bool threaded_;
+  std::atomic<Index>* launches_;
+};
+
+/// Specialised for each descriptor, with `workspace(job)` and `run(launcher, job, workspace)`.
+template <class Launcher, class Job>
+struct Primitive;
+
+}  // namespace serrate::kernels
