@@ -6,9 +6,14 @@ set(SERRATE_KOKKOS_HOST "" CACHE PATH "A Kokkos for the CPU; by default, the one
 set(SERRATE_KOKKOS_CUDA "" CACHE PATH "A Kokkos built for CUDA; without one, no CUDA module")
 set(SERRATE_CUDA_ARCHITECTURE "" CACHE STRING
     "The compute capability of that Kokkos, such as 90; by default, read from it")
+set(SERRATE_KOKKOS_HIP "" CACHE PATH "A Kokkos built for HIP; without one, no HIP module")
+set(SERRATE_HIP_ARCHITECTURES "" CACHE STRING
+    "Architectures of that Kokkos, such as gfx908,gfx90a; by default, read from it")
+option(SERRATE_HIP_ON_NVIDIA "For tests: build the HIP module over SERRATE_KOKKOS_CUDA" OFF)
 
 set(SERRATE_MODULE_DIR "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/serrate")
 add_custom_target(serrate_modules)
+add_custom_target(serrate_configure_modules)
 
 # The remaining arguments are further CMake arguments for backends/<name>.
 function(serrate_add_backend name kokkos)
@@ -18,8 +23,8 @@ function(serrate_add_backend name kokkos)
     BINARY_DIR "${PROJECT_BINARY_DIR}/backends/${name}"
     PREFIX "${PROJECT_BINARY_DIR}/backends/stamps"
     LIST_SEPARATOR "|"
-    CMAKE_ARGS -DCMAKE_BUILD_TYPE=${CMAKE_BUILD_TYPE}
-               -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+    CMAKE_ARGS --fresh  # A cache would hold on to the Kokkos and the compiler found before.
+               -DCMAKE_BUILD_TYPE=${CMAKE_BUILD_TYPE}
                -DCMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}
                -DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}
                -DCMAKE_LIBRARY_OUTPUT_DIRECTORY=${SERRATE_MODULE_DIR}
@@ -27,8 +32,10 @@ function(serrate_add_backend name kokkos)
                -DKokkos_ROOT=${kokkos}
                ${ARGN}
     BUILD_ALWAYS ON
+    STEP_TARGETS configure
     INSTALL_COMMAND "")
   add_dependencies(serrate_modules serrate_${name}_module)
+  add_dependencies(serrate_configure_modules serrate_${name}_module-configure)
   install(PROGRAMS "${SERRATE_MODULE_DIR}/libserrate_${name}.so"
           DESTINATION "${CMAKE_INSTALL_LIBDIR}/serrate")
 endfunction()
@@ -36,16 +43,21 @@ endfunction()
 if(NOT SERRATE_KOKKOS_HOST)
   set(SERRATE_KOKKOS_HOST "${Kokkos_ROOT}")
 endif()
-serrate_add_backend(host "${SERRATE_KOKKOS_HOST}" -DSERRATE_SANITIZE=${SERRATE_SANITIZE})
+serrate_add_backend(host "${SERRATE_KOKKOS_HOST}" -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+                    -DSERRATE_SANITIZE=${SERRATE_SANITIZE})
 
+set(nvcc_arguments -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+                   -DCMAKE_CUDA_HOST_COMPILER=${CMAKE_CXX_COMPILER}
+                   -DCMAKE_CUDA_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}
+                   -DSERRATE_CUDA_ARCHITECTURE=${SERRATE_CUDA_ARCHITECTURE})
 if(SERRATE_KOKKOS_CUDA)
-  if(NOT SERRATE_CUDA_ARCHITECTURE)
-    file(GLOB_RECURSE header "${SERRATE_KOKKOS_CUDA}/include/KokkosCore_config.h")
-    file(STRINGS "${header}" line LIMIT_COUNT 1
-         REGEX "^#define KOKKOS_ARCH_(VOLTA|TURING|AMPERE|ADA|HOPPER|BLACKWELL)[0-9]+")
-    string(REGEX MATCH "[0-9]+" SERRATE_CUDA_ARCHITECTURE "${line}")
-  endif()
-  serrate_add_backend(cuda "${SERRATE_KOKKOS_CUDA}"
-                      -DSERRATE_CUDA_ARCHITECTURE=${SERRATE_CUDA_ARCHITECTURE}
-                      -DCMAKE_CUDA_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER})
+  serrate_add_backend(cuda "${SERRATE_KOKKOS_CUDA}" ${nvcc_arguments})
+endif()
+
+if(SERRATE_HIP_ON_NVIDIA)
+  serrate_add_backend(hip "${SERRATE_KOKKOS_CUDA}" ${nvcc_arguments} -DSERRATE_HIP_ON_NVIDIA=ON)
+elseif(SERRATE_KOKKOS_HIP)
+  string(REPLACE ";" "," architectures "${SERRATE_HIP_ARCHITECTURES}")
+  serrate_add_backend(hip "${SERRATE_KOKKOS_HIP}" -DSERRATE_HIP_ARCHITECTURES=${architectures}
+                      -DCMAKE_TOOLCHAIN_FILE=${CMAKE_CURRENT_LIST_DIR}/HipToolchain.cmake)
 endif()

@@ -1,6 +1,22 @@
 # Compiles the files that include Kokkos with nvcc itself, and the others with the C++ compiler.
 # Kokkos' own route, nvcc_wrapper, would take every file, and in 3.4 does not know C++20.
 
+if(NOT Kokkos_ENABLE_CUDA)
+  message(FATAL_ERROR "The Kokkos in ${Kokkos_DIR} was not built for CUDA")
+endif()
+get_target_property(kokkos_options Kokkos::kokkoscore INTERFACE_COMPILE_OPTIONS)
+if(kokkos_options MATCHES "sm_([0-9]+)")
+  if(SERRATE_CUDA_ARCHITECTURE AND NOT SERRATE_CUDA_ARCHITECTURE STREQUAL CMAKE_MATCH_1)
+    message(FATAL_ERROR "SERRATE_CUDA_ARCHITECTURE is ${SERRATE_CUDA_ARCHITECTURE}, "
+                        "and the Kokkos in ${Kokkos_DIR} was built for ${CMAKE_MATCH_1}")
+  endif()
+  set(SERRATE_CUDA_ARCHITECTURE ${CMAKE_MATCH_1})
+elseif(NOT SERRATE_CUDA_ARCHITECTURE)
+  message(FATAL_ERROR "Set SERRATE_CUDA_ARCHITECTURE to that of the Kokkos in ${Kokkos_DIR}")
+endif()
+
+set(CMAKE_CUDA_ARCHITECTURES ${SERRATE_CUDA_ARCHITECTURE}-real)
+enable_language(CUDA)
 find_package(CUDAToolkit 12 REQUIRED)
 
 function(serrate_compile_with_nvcc target)
@@ -9,6 +25,8 @@ function(serrate_compile_with_nvcc target)
                         CUDA_VISIBILITY_PRESET hidden)
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr>")
+  target_compile_definitions(${target} PRIVATE
+                             SERRATE_CUDA_ARCHITECTURE=${SERRATE_CUDA_ARCHITECTURE})
   target_include_directories(${target} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS}
     $<TARGET_PROPERTY:Kokkos::kokkoscore,INTERFACE_INCLUDE_DIRECTORIES>)
   target_link_libraries(${target} PRIVATE $<TARGET_FILE:Kokkos::kokkoscore>)

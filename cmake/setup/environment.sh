@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# The private environment in .deps/env: build tools, C++ libraries and Python.
+
+use_environment() {
+  locked "$deps" provide env "$(cat "$setup"/{conda-packages,requirements}.txt)" install_environment
+  export PATH=$env/bin:$PATH PYTHONNOUSERSITE=1
+}
+
+install_environment() {
+  # An environment is updated in place, unless its creation was cut short or it has been moved.
+  local action=install location=$deps/stamps/env-location
+  if [[ ! -x $env/bin/python || -f $location && $(<"$location") != "$env" ]]; then
+    action=create
+    echo unfinished >"$location"
+    rm -rf "$env"
+  fi
+  say "installing CMake, Arrow, Catch2, Python and others from conda-forge into $env"
+  install_conda_packages "$action"
+  echo "$env" >"$location"
+  say "installing NumPy, Awkward, pandas and pytest from PyPI"
+  quietly "$env/bin/python" -I -m pip install --requirement "$setup/requirements.txt"
+}
+
+install_conda_packages() {
+  local tool packages
+  mapfile -t packages < <(grep -v '^#' "$setup/conda-packages.txt")
+  for tool in micromamba mamba conda; do
+    command -v "$tool" >/dev/null || continue
+    quietly "$tool" "$1" --yes --prefix "$env" --override-channels --channel conda-forge \
+      "${packages[@]}"
+    return
+  done
+  command -v python3 >/dev/null || die "set-up needs micromamba, mamba, conda or python3"
+  local rattler=py-rattler==0.30.0
+  provide rattler "$rattler" install_venv rattler python3 "$rattler"
+  quietly "$deps/rattler/bin/python" "$setup/install_conda_packages.py" "$env" "${packages[@]}"
+}
+
+# install_venv NAME PYTHON PACKAGE...
+install_venv() {
+  say "installing ${*:3} from PyPI into $deps/$1"
+  quietly "$2" -m venv --clear "$deps/$1"
+  quietly "$deps/$1/bin/python" -m pip install "${@:3}"
+}

@@ -1,0 +1,59 @@
+"""Run clang-tidy on every file that a build directory and its backends' projects compile."""
+
+import argparse
+import json
+import os
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def compilations(build: Path) -> dict[Path, list[str]]:
+    """Map each of the project's sources to its flags, from the first project that compiles it."""
+    found: dict[Path, list[str]] = {}
+    # HIP comes before the host, so that the shared bindings are also checked as a GPU sees them.
+    for project in (".", "backends/hip", "backends/host", "backends/cuda"):
+        database = build / project / "compile_commands.json"
+        if not database.exists():
+            print(f"{project} is not configured here; SERRATE_BACKENDS adds it")
+            continue
+        for entry in json.loads(database.read_text(encoding="utf-8")):
+            source = Path(entry["file"]).resolve()
+            compiler, *flags = shlex.split(entry["command"])
+            ours = source.is_relative_to(ROOT) and not source.is_relative_to(ROOT / ".deps")
+            if ours and not source.is_relative_to(build) and Path(compiler).name != "nvcc":
+                found.setdefault(source, flags[: flags.index("-o")])
+    return found
+
+
+def tidy(program: str, source: Path, flags: list[str]) -> bool:
+    """Check one file, and print its findings together."""
+    extra = ["-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"]
+    if "hip" in flags:
+        extra += ["--cuda-host-only"]
+    command = [program, "--quiet", str(source), "--", *flags, *extra]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode != 0:
+        print(result.stdout or result.stderr, end="", flush=True)
+    return result.returncode == 0
+
+
+def main() -> int:
+    """Return the exit status."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program")
+    parser.add_argument("build", type=Path)
+    args = parser.parse_args()
+    jobs = compilations(args.build.resolve())
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        passed = list(pool.map(lambda job: tidy(args.program, *job), jobs.items()))
+    print(f"{sum(passed)} of {len(passed)} files are clean")
+    return 0 if passed and all(passed) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
