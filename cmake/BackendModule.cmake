@@ -28,3 +28,22 @@ function(serrate_add_module name)
   set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden
                         VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
+
+# The files of a GPU module that include Kokkos, and so need the device compiler.
+set(SERRATE_DEVICE_SOURCES ${SERRATE_BIND_SOURCES} "${SERRATE_ROOT}/backends/gpu/kokkos_device.cpp")
+
+# Takes Kokkos' headers and library but not its flags, which would make every file device code.
+function(serrate_add_gpu_module name)
+  set(target serrate_${name})
+  serrate_add_module(${name} ${SERRATE_DEVICE_SOURCES} api.cpp module.cpp
+                     "${SERRATE_ROOT}/backends/gpu/runtime.cpp")
+  target_include_directories(${target} SYSTEM PRIVATE
+                             $<TARGET_PROPERTY:Kokkos::kokkoscore,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_link_libraries(${target} PRIVATE $<TARGET_FILE:Kokkos::kokkoscore>)
+  # A missing symbol would otherwise show only on a machine with that GPU.
+  target_link_options(${target} PRIVATE LINKER:--no-undefined LINKER:--as-needed)
+  if(Kokkos_ENABLE_OPENMP)
+    find_package(OpenMP REQUIRED COMPONENTS CXX)
+    target_link_libraries(${target} PRIVATE OpenMP::OpenMP_CXX)
+  endif()
+endfunction()

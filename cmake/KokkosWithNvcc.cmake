@@ -22,17 +22,16 @@ find_package(CUDAToolkit 12 REQUIRED)
 function(serrate_compile_with_nvcc target)
   set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CUDA)
   set_target_properties(${target} PROPERTIES CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY Static
-                        CUDA_VISIBILITY_PRESET hidden)
+                        CUDA_VISIBILITY_PRESET hidden
+                        CUDA_ARCHITECTURES ${CMAKE_CUDA_ARCHITECTURES})
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr>")
   target_compile_definitions(${target} PRIVATE
                              SERRATE_CUDA_ARCHITECTURE=${SERRATE_CUDA_ARCHITECTURE})
-  target_include_directories(${target} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS}
-    $<TARGET_PROPERTY:Kokkos::kokkoscore,INTERFACE_INCLUDE_DIRECTORIES>)
-  target_link_libraries(${target} PRIVATE $<TARGET_FILE:Kokkos::kokkoscore>)
+  target_include_directories(${target} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  # Kokkos 4 calls the driver itself. With 3.4 the linker drops it, and the module loads anywhere.
+  target_link_libraries(${target} PRIVATE "${CUDA_cuda_driver_LIBRARY}")
   if(Kokkos_ENABLE_OPENMP)
-    find_package(OpenMP REQUIRED COMPONENTS CXX)
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fopenmp>)
-    target_link_libraries(${target} PRIVATE OpenMP::OpenMP_CXX)
   endif()
 endfunction()

@@ -91,7 +91,8 @@ class WideTeam {
 
 /// Launches on an execution space with many threads to a team. `Shape` gives `threads`, the size
 /// of a team; `map_threads`, that of one whose threads share nothing; `items`, the items that a
-/// thread holds in registers; and `resident(team_size)`, its second launch bound.
+/// thread holds in registers; `resident(team_size)`, the teams whose registers should fit a
+/// multiprocessor together; and `submit(launch)`, which calls `launch` and checks for an error.
 template <class Space, class Shape>
 class WideLauncher {
   using Member = typename Kokkos::TeamPolicy<Space>::member_type;
@@ -114,7 +115,11 @@ class WideLauncher {
   template <class TeamType = Team, class Kernel>
   void tiles(const std::string& label, Index count, std::size_t scratch,
              const Kernel& kernel) const {
-    using Bounds = Kokkos::LaunchBounds<TeamType::size, Shape::resident(TeamType::size)>;
+    // Kokkos refuses a launch whose scratch lets fewer teams fit than the second bound says, and
+    // on AMD that bound counts wavefronts. Few large teams cap the registers just as well.
+    constexpr int threads = TeamType::size * Shape::resident(TeamType::size);
+    constexpr int teams = divide_up(threads, 1024);
+    using Bounds = Kokkos::LaunchBounds<threads / teams, teams>;
     constexpr Index most = INT32_MAX / TeamType::size;  // HIP limits the threads of a grid.
     for (Index first = 0; first < count; first += most) {
       Kokkos::TeamPolicy<Space, Bounds> policy(space_, int(smaller(count - first, most)),
@@ -152,8 +157,8 @@ class WideLauncher {
   template <class Policy, class Functor>
   void launch(const std::string& label, const Policy& policy, const Functor& functor) const {
     namespace Hints = Kokkos::Experimental;
-    Kokkos::parallel_for(label, Hints::require(policy, Hints::WorkItemProperty::HintLightWeight),
-                         functor);
+    const auto hinted = Hints::require(policy, Hints::WorkItemProperty::HintLightWeight);
+    Shape::submit([&] { Kokkos::parallel_for(label, hinted, functor); });
     launches_->fetch_add(1, std::memory_order_relaxed);
   }
 

@@ -3,6 +3,5 @@ project(serrate_cuda LANGUAGES CXX)
 include(../../cmake/BackendModule.cmake)
 include(../../cmake/KokkosWithNvcc.cmake)
 
-set(device_sources ${SERRATE_BIND_SOURCES} ../gpu/kokkos_device.cpp)
-serrate_add_module(cuda ${device_sources} api.cpp module.cpp)
-serrate_compile_with_nvcc(serrate_cuda ${device_sources})
+serrate_add_gpu_module(cuda)
+serrate_compile_with_nvcc(serrate_cuda ${SERRATE_DEVICE_SOURCES})

@@ -1,11 +1,12 @@
 // The kernels' execution space and tile shape on NVIDIA GPUs.
 #pragma once
 
+#include "backends/gpu/submission.hpp"
 #include "kernels/team.hpp"
 
 namespace serrate::backend {
 
-struct CudaShape {
+struct CudaShape : GpuSubmission {
   static constexpr int threads = 128;
   static constexpr int map_threads = 64;
   static constexpr int items = 8;
@@ -16,9 +17,10 @@ struct CudaShape {
 class Executor {
  public:
   using Space = Kokkos::Cuda;
-  using NativeStream = cudaStream_t;
   using Launcher = kernels::WideLauncher<Space, CudaShape>;
-  static constexpr int many_devices_since = 40300;
+
+  /// Kokkos 4.3 introduced several GPUs in one process, and 4.4 repaired them.
+  static constexpr bool has_many_devices = KOKKOS_VERSION >= 40400;
 
   Launcher launcher;
 };

@@ -51,7 +51,8 @@ class GpuBackend final : public abi::Backend {
     if (first_device_ && device != *first_device_ && !kokkos_has_many_devices()) {
       throw std::runtime_error("this process already uses GPU " + std::to_string(*first_device_) +
                                ", and this build's Kokkos handles one GPU per process; run a "
-                               "process per GPU, or build serrate with Kokkos 4.6 or later");
+                               "process per GPU, or build serrate with Kokkos 4.6 or later "
+                               "(and for AMD, ROCm 5.6 or later)");
     }
     const typename Api::DeviceScope scope(device);
     if (!first_device_) {

@@ -5,14 +5,14 @@
 
 namespace serrate::backend {
 
-bool kokkos_has_many_devices() { return KOKKOS_VERSION >= Executor::many_devices_since; }
+bool kokkos_has_many_devices() { return Executor::has_many_devices; }
 
 void start_kokkos_on(int device) { start_kokkos(1, device); }
 
 void stop_kokkos() { Kokkos::finalize(); }
 
-std::shared_ptr<Executor> make_executor(void* stream, abi::Counters& counters) {
-  const Executor::Space space(static_cast<Executor::NativeStream>(stream));
+std::shared_ptr<Executor> make_executor(SharedRuntime::Stream stream, abi::Counters& counters) {
+  const Executor::Space space(stream);
   return std::make_shared<Executor>(Executor{{space, counters.launches}});
 }
 

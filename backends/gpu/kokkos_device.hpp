@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "backends/common/binding.hpp"
+#include "backends/gpu/runtime.hpp"
 
 namespace serrate::backend {
 
@@ -15,7 +16,7 @@ void stop_kokkos();
 
 /// Wraps a native stream of the calling thread's current device. Making and destroying an
 /// executor both wait for the whole device.
-std::shared_ptr<Executor> make_executor(void* stream, abi::Counters& counters);
+std::shared_ptr<Executor> make_executor(SharedRuntime::Stream stream, abi::Counters& counters);
 
 abi::Traits gpu_traits();
 

@@ -20,7 +20,7 @@ class GpuQueue final : public abi::Queue {
       : device_(device),
         stream_(Api::create_stream()),
         executor_(make_executor(stream_, counters)),
-        memory_(device, stream_),
+        memory_(device, stream_, Api::has_pools(device)),
         pool_({[this](std::size_t bytes) { return memory_.obtain(bytes); },
                [this](void* address, std::size_t) { memory_.give_back(address); },
                [this] { memory_.flush(); }},
@@ -41,7 +41,6 @@ class GpuQueue final : public abi::Queue {
   void launch(const char* name, const abi::Launch& launch, void* workspace) override {
     [[maybe_unused]] const typename Api::Range range(name);
     run(*executor_, name, launch, workspace);
-    Api::check_launch();
   }
 
   std::shared_ptr<abi::Fence> record(bool timed) override {
