@@ -19,6 +19,14 @@ set(CMAKE_CUDA_ARCHITECTURES ${SERRATE_CUDA_ARCHITECTURE}-real)
 enable_language(CUDA)
 find_package(CUDAToolkit 12 REQUIRED)
 
+# Unless Kokkos' driver is inlined into the kernel, every thread copies the functor, with its whole
+# program, to local memory. The option that lifts the inliner's limit is not a documented one.
+include(CheckCompilerFlag)
+check_compiler_flag(CUDA -Xcicc=-aggressive-inline SERRATE_NVCC_INLINES)
+if(SERRATE_NVCC_INLINES)
+  string(APPEND CMAKE_CUDA_FLAGS " -Xcicc=-aggressive-inline")
+endif()
+
 function(serrate_compile_with_nvcc target)
   set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CUDA)
   set_target_properties(${target} PROPERTIES CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY Static
