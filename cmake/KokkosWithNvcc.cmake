@@ -38,7 +38,9 @@ function(serrate_compile_with_nvcc target)
                              SERRATE_CUDA_ARCHITECTURE=${SERRATE_CUDA_ARCHITECTURE})
   target_include_directories(${target} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   # Kokkos 4 calls the driver itself. With 3.4 the linker drops it, and the module loads anywhere.
-  target_link_libraries(${target} PRIVATE "${CUDA_cuda_driver_LIBRARY}")
+  # Named by flags, since CMake would put the folder of a stub library on the module's run path.
+  get_filename_component(stubs "${CUDA_cuda_driver_LIBRARY}" DIRECTORY)
+  target_link_libraries(${target} PRIVATE "-L${stubs}" -lcuda)
   if(Kokkos_ENABLE_OPENMP)
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fopenmp>)
   endif()

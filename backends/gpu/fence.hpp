@@ -33,8 +33,8 @@ class EventStore {
 
   /// The host's time at which a timed event was reached.
   abi::Clock::time_point time_of(Event event) const {
-    return origin_time_ + std::chrono::duration_cast<abi::Clock::duration>(
-                              Api::elapsed(origin_, event));
+    return origin_time_ +
+           std::chrono::duration_cast<abi::Clock::duration>(Api::elapsed(origin_, event));
   }
 
   /// Ties the device's clock to the host's, once, by waiting for an event.

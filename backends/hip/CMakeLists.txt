@@ -31,5 +31,9 @@ target_compile_definitions(serrate_hip PRIVATE __HIP_PLATFORM_AMD__
                            SERRATE_HIP_ARCHITECTURES="${names}")
 target_include_directories(serrate_hip SYSTEM PRIVATE "${HIP_INCLUDE_DIR}")
 target_link_libraries(serrate_hip PRIVATE "${HIP_LIBRARY}")
+
+# Unless Kokkos' driver is inlined into the kernel, every thread copies the functor, with its whole
+# program, to scratch memory. The interpreter is too large for the inliner's usual limits.
+set(inlining -fgpu-inline-threshold=100000 -mllvm -amdgpu-inline-max-bb=0)
 set_source_files_properties(${SERRATE_DEVICE_SOURCES} PROPERTIES COMPILE_OPTIONS
-                            "-xhip;-fno-gpu-rdc;${architectures}")
+                            "-xhip;-fno-gpu-rdc;${architectures};${inlining}")

@@ -1,4 +1,4 @@
-#include "backends/hip/api.hpp"
 #include "backends/gpu/backend.hpp"
+#include "backends/hip/api.hpp"
 
 SERRATE_EXPORT_BACKEND(serrate::backend::GpuBackend<serrate::backend::HipApi>);

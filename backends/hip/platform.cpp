@@ -39,7 +39,8 @@ void check_platform() {
   if (access("/dev/kfd", R_OK | W_OK) != 0) {
     throw std::runtime_error(
         errno == ENOENT
-            ? "no AMD GPU driver is loaded (/dev/kfd is missing); load amdgpu, or use another device"
+            ? "no AMD GPU driver is loaded (/dev/kfd is missing); load amdgpu, or use another "
+              "device"
             : "this user may not open /dev/kfd; join the group that owns it, usually render");
   }
   // ROCm 5 aborts, or stops loading kernels, if a module lacks code for any one of the GPUs.

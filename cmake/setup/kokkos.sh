@@ -4,24 +4,25 @@
 # The Kokkos team's source archive of pykokkos-base holds Kokkos 3.4.01.
 kokkos_archive=pykokkos-base-0.0.7
 kokkos_sha256=6339daced1e81a2748f381847d8717cd77d824407da3c263b9491b5630c642b0
-kokkos_patch=$setup/kokkos-3.4-cuda.patch
+kokkos_patches=("$setup"/kokkos-3.4-{cuda,hip}.patch)
+kokkos_recipe=$kokkos_sha256$(cat "${kokkos_patches[@]}")
 declare -A kokkos_cuda_names=(
   [70]=VOLTA70 [75]=TURING75 [80]=AMPERE80 [86]=AMPERE86 [89]=ADA89 [90]=HOPPER90)
 
 fetch_kokkos() {
   say "fetching Kokkos 3.4.01 from PyPI into $deps/kokkos-source"
-  local source=$deps/kokkos-source archive=$deps/$kokkos_archive.tar.gz
+  local source=$deps/kokkos-source archive=$deps/$kokkos_archive.tar.gz patch
   quietly "$env/bin/python" -I "$setup/fetch_archive.py" pykokkos-base "$archive" "$kokkos_sha256"
   rm -rf "$source"
   mkdir "$source"
   quietly tar -xf "$archive" -C "$source" --strip-components=3 "$kokkos_archive/external/kokkos"
-  quietly patch -d "$source" -p1 -i "$kokkos_patch"
+  for patch in "${kokkos_patches[@]}"; do quietly patch -d "$source" -p1 -i "$patch"; done
   rm "$archive"
 }
 
 build_kokkos() {
   local prefix=$deps/$1
-  provide kokkos-source "$kokkos_sha256 $(<"$kokkos_patch")" fetch_kokkos
+  provide kokkos-source "$kokkos_recipe" fetch_kokkos
   say "building Kokkos into $prefix"
   rm -rf "$prefix.build"
   quietly cmake -S "$deps/kokkos-source" -B "$prefix.build" -G Ninja -DCMAKE_BUILD_TYPE=Release \
@@ -34,7 +35,7 @@ build_kokkos() {
 
 # provide_kokkos NAME CMAKE_ARGUMENT...: sets `kokkos` to its prefix.
 provide_kokkos() {
-  locked "$deps" provide "$1" "$kokkos_sha256 $(<"$kokkos_patch") $*" build_kokkos "$@"
+  locked "$deps" provide "$1" "$kokkos_recipe $*" build_kokkos "$@"
   kokkos=$deps/$1
 }
 
@@ -125,5 +126,10 @@ choose_backends() {
   [[ -n $kokkos ]] || provide_host_kokkos
   backend_arguments=("-DSERRATE_KOKKOS_HOST=$(realpath "$kokkos")")
   add_gpu cuda SERRATE_CUDA_ARCHITECTURE 90
-  add_gpu hip SERRATE_HIP_ARCHITECTURES gfx908,gfx90a
+  if [[ ${SERRATE_HIP_ON_NVIDIA:-} == 1 && ${SERRATE_BACKENDS:-hip} == *hip* ]]; then
+    backend_arguments+=(-DSERRATE_HIP_ON_NVIDIA=ON)
+  else
+    backend_arguments+=(-DSERRATE_HIP_ON_NVIDIA=OFF)
+    add_gpu hip SERRATE_HIP_ARCHITECTURES gfx908,gfx90a
+  fi
 }
