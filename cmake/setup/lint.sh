@@ -34,6 +34,8 @@ run_lint() {
     forbid "$include(Kokkos|kernels/|backends/|$vendor)" core
   check "kernels/ calls no vendor API" \
     forbid "$include(backends/|$vendor)|\b(cuda|cu|hip|nvtx|roctx)[A-Z]\w*|<<<" kernels
+  # These take scratch from Kokkos, which 3.4 for HIP shares among all streams without a lock.
+  check "kernels/ uses no device-wide scratch" forbid 'parallel_(reduce|scan)|scratch_size\(1' kernels
   check "clang-format" "$tools/clang-format" --dry-run --Werror "${cpp_files[@]}"
   check "ruff check" "$tools/ruff" check
   check "ruff format" "$tools/ruff" format --check

@@ -12,6 +12,17 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 
 
+def for_clang(compiler: str, flags: list[str]) -> list[str]:
+    """Adapt another compiler's flags to clang-tidy."""
+    extra = ["-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"]
+    if "-xhip" in flags:
+        extra.append("--cuda-host-only")
+    if "-fopenmp" in flags:  # clang-tidy comes without omp.h.
+        headers = subprocess.check_output([compiler, "-print-file-name=include"], text=True)
+        extra.append(f"-idirafter{headers.strip()}")
+    return flags + extra
+
+
 def compilations(build: Path) -> dict[Path, list[str]]:
     """Map each of the project's sources to its flags, from the first project that compiles it."""
     found: dict[Path, list[str]] = {}
@@ -26,16 +37,13 @@ def compilations(build: Path) -> dict[Path, list[str]]:
             compiler, *flags = shlex.split(entry["command"])
             ours = source.is_relative_to(ROOT) and not source.is_relative_to(ROOT / ".deps")
             if ours and not source.is_relative_to(build) and Path(compiler).name != "nvcc":
-                found.setdefault(source, flags[: flags.index("-o")])
+                found.setdefault(source, for_clang(compiler, flags[: flags.index("-o")]))
     return found
 
 
 def tidy(program: str, source: Path, flags: list[str]) -> bool:
     """Check one file, and print its findings together."""
-    extra = ["-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"]
-    if "hip" in flags:
-        extra += ["--cuda-host-only"]
-    command = [program, "--quiet", str(source), "--", *flags, *extra]
+    command = [program, "--quiet", str(source), "--", *flags]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         print(result.stdout or result.stderr, end="", flush=True)
