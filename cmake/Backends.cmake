@@ -52,6 +52,9 @@ set(nvcc_arguments -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
                    -DSERRATE_CUDA_ARCHITECTURE=${SERRATE_CUDA_ARCHITECTURE})
 if(SERRATE_KOKKOS_CUDA)
   serrate_add_backend(cuda "${SERRATE_KOKKOS_CUDA}" ${nvcc_arguments})
+else()
+  # One from an earlier configuration would still be loaded, and never rebuilt.
+  file(REMOVE "${SERRATE_MODULE_DIR}/libserrate_cuda.so")
 endif()
 
 if(SERRATE_HIP_ON_NVIDIA)
@@ -63,4 +66,6 @@ elseif(SERRATE_KOKKOS_HIP)
   string(REPLACE ";" "," architectures "${SERRATE_HIP_ARCHITECTURES}")
   serrate_add_backend(hip "${SERRATE_KOKKOS_HIP}" -DSERRATE_HIP_ARCHITECTURES=${architectures}
                       -DCMAKE_TOOLCHAIN_FILE=${CMAKE_CURRENT_LIST_DIR}/HipToolchain.cmake)
+else()
+  file(REMOVE "${SERRATE_MODULE_DIR}/libserrate_hip.so")
 endif()

@@ -121,6 +121,10 @@ add_gpu() {
 choose_backends() {
   [[ ${SERRATE_BACKENDS:-host} =~ ^(host|cuda|hip)(,(host|cuda|hip))*$ ]] ||
     die "SERRATE_BACKENDS is '$SERRATE_BACKENDS'; it takes a list such as host,cuda,hip"
+  local own
+  for own in SERRATE_KOKKOS_{HOST,CUDA,HIP}; do
+    [[ -d ${!own:-.} ]] || die "$own is '${!own}', which is no directory"
+  done
   command -v nvcc >/dev/null || PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
   local kokkos=${SERRATE_KOKKOS_HOST:-}
   [[ -n $kokkos ]] || provide_host_kokkos
