@@ -136,7 +136,6 @@ SERRATE_INLINE T apply_to_integers(T a, T b) {
     case Op::popcount: return static_cast<T>(popcount(bits));
     case Op::bits_below: return static_cast<T>(popcount(bits & ((Bits{1} << (shift % width)) - 1)));
     case Op::choose: return static_cast<T>(abi::choose(Index(a), Index(b)));
-    case Op::unchoose: return static_cast<T>(abi::unchoose(Index(a), Index(b)));
     default: return a;
   }
 }
@@ -222,7 +221,7 @@ SERRATE_INLINE T apply(T a, T b) {
 /// Whether an instruction's code is too long to repeat for every item that a thread holds.
 template <Op op, class T>
 inline constexpr bool is_long =
-    (op >= Op::floor_divide && op <= Op::power) || op == Op::choose || op == Op::unchoose ||
+    (op >= Op::floor_divide && op <= Op::power) || op == Op::choose ||
     op >= Op::cbrt ||
     (std::is_same_v<T, double> && (op == Op::hypot || (op >= Op::exp && op <= Op::cosh)));
 

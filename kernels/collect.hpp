@@ -1,4 +1,4 @@
-// Collect: many small copies in one launch.
+// Collect: many copies in one launch.
 #pragma once
 
 #include "kernels/team.hpp"

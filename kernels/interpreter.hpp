@@ -223,7 +223,7 @@ class Interpreter {
       } else if constexpr (std::is_floating_point_v<T>) {
         dispatch<T, Op::divide, Op::atanh>(instruction.op);
       } else {
-        dispatch<T, Op::bit_and, std::is_same_v<T, I64> ? Op::unchoose : Op::shift_right>(
+        dispatch<T, Op::bit_and, std::is_same_v<T, I64> ? Op::choose : Op::shift_right>(
             instruction.op);
       }
     });

@@ -182,7 +182,11 @@ struct ReduceTile {
       if (crosses && (i == 0 || i == tile.lists)) {
         Carry carry{bit_cast<std::int64_t>(Widened<T>{state.value}), INT64_MAX};
         if constexpr (M::locates) carry.at = begin == end ? INT64_MAX : tile.first_item + state.at;
-        (i == tile.lists ? carries.tails : carries.heads)[number] = carry;
+        if (i == tile.lists) {
+          carries.tails[number] = carry;
+        } else {
+          carries.heads[number] = carry;
+        }
       } else if constexpr (M::locates) {
         static_cast<Index*>(results)[tile.first_list + i] = begin == end ? -1 : state.at - begin;
       } else {

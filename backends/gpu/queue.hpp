@@ -43,6 +43,10 @@ class GpuQueue final : public abi::Queue {
     run(*executor_, name, launch, workspace);
   }
 
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    Api::copy_on_device(to, from, bytes, stream_);
+  }
+
   std::shared_ptr<abi::Fence> record(bool timed) override {
     return std::make_shared<EventFence<Api>>(events_, stream_, timed);
   }

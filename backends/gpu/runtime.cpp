@@ -135,6 +135,11 @@ void SharedRuntime::copy_to_device(void* to, const void* from, std::size_t bytes
         "a copy to the device");
 }
 
+void SharedRuntime::copy_on_device(void* to, const void* from, std::size_t bytes, Stream stream) {
+  check(SERRATE_VENDOR(MemcpyAsync)(to, from, bytes, SERRATE_VENDOR(MemcpyDeviceToDevice), stream),
+        "a copy on the device");
+}
+
 void SharedRuntime::copy_to_host(void* to, const void* from, std::size_t bytes, Stream stream) {
   check(SERRATE_VENDOR(MemcpyAsync)(to, from, bytes, SERRATE_VENDOR(MemcpyDeviceToHost), stream),
         "a copy to the host");

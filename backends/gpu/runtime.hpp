@@ -58,6 +58,7 @@ class SharedRuntime {
   /// Device memory that is never freed.
   static void* allocate_fixed(std::size_t bytes);
   static void copy_to_device(void* to, const void* from, std::size_t bytes, Stream stream);
+  static void copy_on_device(void* to, const void* from, std::size_t bytes, Stream stream);
   static void copy_to_host(void* to, const void* from, std::size_t bytes, Stream stream);
 
  protected:

@@ -23,7 +23,7 @@ Index cost(const abi::Launch& launch) {
         } else if constexpr (requires { job.items; }) {
           return steps_per_item * job.items;
         } else {
-          return 0;
+          return job.count * job.pieces[0].bytes;
         }
       },
       launch);
@@ -124,6 +124,16 @@ class HostQueue final : public abi::Queue {
         outcome->failure = std::current_exception();
       }
     });
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    const std::size_t piece = std::max<std::size_t>(bytes / abi::Collect::max_pieces + 1, 1U << 16U);
+    abi::Collect job{};
+    for (std::size_t done = 0; done < bytes; done += piece) {
+      job.pieces[job.count++] = {static_cast<const char*>(from) + done, static_cast<char*>(to) + done,
+                                 static_cast<Index>(std::min(piece, bytes - done))};
+    }
+    launch("copy", job, nullptr);
   }
 
   std::shared_ptr<abi::Fence> record(bool timed) override {

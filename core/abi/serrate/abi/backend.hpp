@@ -93,6 +93,8 @@ class Queue {
   virtual std::size_t workspace(const Launch& launch) const = 0;
   /// Queues a primitive for the operation `name`, a string that outlives the queue.
   virtual void launch(const char* name, const Launch& launch, void* workspace) = 0;
+  /// Queues a copy within the device.
+  virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
   virtual std::shared_ptr<Fence> record(bool timed) = 0;
   /// Holds later work, but not the caller, until a fence of the same device is reached.
   virtual void wait_for(Fence& fence) = 0;

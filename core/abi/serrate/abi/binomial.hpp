@@ -21,16 +21,4 @@ constexpr Index choose(Index n, Index k) {
   return ways;
 }
 
-/// The largest `n` for which `choose(n, k) <= rank`, where `k >= 1`.
-constexpr Index unchoose(Index rank, Index k) {
-  if (rank < 0 || rank >= INT64_MAX / 4 || k < 1) return 0;
-  Index low = k - 1;
-  Index step = 1;
-  for (; choose(low + step, k) <= rank; step *= 2) low += step;
-  for (step /= 2; step > 0; step /= 2) {
-    if (choose(low + step, k) <= rank) low += step;
-  }
-  return low;
-}
-
 }  // namespace serrate::abi

@@ -40,12 +40,14 @@ struct Positions {
 
 /// Runs a program of stores and checks at every position.
 struct Map {
+  static constexpr const char* name = "map";
   Index items;
   Program program;
 };
 
 /// Writes the `items + 1` running totals, from 0, of the int64 that the program stages.
 struct Scan {
+  static constexpr const char* name = "scan";
   Index items;
   Index* totals;
   Program program;
@@ -53,6 +55,7 @@ struct Scan {
 
 /// Packs the booleans that the program stages into `items / 64 + 1` words, padded with zeros.
 struct Pack {
+  static constexpr const char* name = "pack";
   Index items;
   std::uint64_t* words;
   Program program;
@@ -60,6 +63,7 @@ struct Pack {
 
 /// Writes the positions of the set bits among `items`. `totals` counts those before each word.
 struct Select {
+  static constexpr const char* name = "select";
   Index items;
   const std::uint64_t* words;
   const Index* totals;
@@ -68,6 +72,7 @@ struct Select {
 
 /// Writes the number of each item's list.
 struct Expand {
+  static constexpr const char* name = "expand";
   Segments segments;
   Positions parents;
 };
@@ -77,6 +82,7 @@ enum class Fold : std::uint8_t { sum, product, min, max, argmin, argmax };
 /// Folds each list of `values`, or if that is null of what the program stages. A result has the
 /// type `lane`, which is not `u64`; for argmin and argmax it is an `Index`, -1 for an empty list.
 struct Reduce {
+  static constexpr const char* name = "reduce";
   Segments segments;
   Fold fold;
   Lane lane;
@@ -88,6 +94,7 @@ struct Reduce {
 /// Writes the positions that put each list's keys in stable ascending order.
 /// No list is longer than `longest`. Lists of one width need no `parents`.
 struct Sort {
+  static constexpr const char* name = "sort";
   Segments segments;
   Positions parents;
   Index longest;
@@ -98,6 +105,7 @@ struct Sort {
 /// Adds one, or the item's weight, to the bin whose int64 number the program stages, if there is
 /// such a bin. `totals` starts as zeros: `Index` without weights and `double` with them.
 struct Histogram {
+  static constexpr const char* name = "histogram";
   Index items;
   Index bins;
   const double* weights;
@@ -105,8 +113,9 @@ struct Histogram {
   Program program;
 };
 
-/// Copies several small regions in one launch.
+/// Copies several regions in one launch.
 struct Collect {
+  static constexpr const char* name = "collect";
   static constexpr int max_pieces = 128;
   struct Piece {
     const void* from;
@@ -119,5 +128,9 @@ struct Collect {
 };
 
 using Launch = std::variant<Map, Scan, Pack, Select, Expand, Reduce, Sort, Histogram, Collect>;
+
+inline const char* name_of(const Launch& launch) {
+  return std::visit([](const auto& job) { return job.name; }, launch);
+}
 
 }  // namespace serrate::abi

@@ -62,7 +62,6 @@ enum class Op : std::uint8_t {
   popcount,
   bits_below,  // the set bits of a below bit b % 64
   choose,      // the binomial coefficient of a and b, or the largest int64 if it is larger
-  unchoose,    // the largest n for which choose(n, b) <= a
 
   divide,
   sqrt,
