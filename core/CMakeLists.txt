@@ -1,0 +1,28 @@
+find_package(Threads REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(Parquet REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(serrate SHARED ${sources})
+add_library(serrate::serrate ALIAS serrate)
+add_dependencies(serrate serrate_modules)
+
+target_compile_features(serrate PUBLIC cxx_std_20)
+target_include_directories(serrate
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE src abi)
+set_source_files_properties(src/runtime/counters.cpp PROPERTIES
+                            COMPILE_DEFINITIONS SERRATE_VERSION="${SERRATE_VERSION}")
+target_compile_options(serrate PRIVATE -fno-semantic-interposition $<$<CONFIG:Release>:-O2>)
+target_link_options(serrate PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+target_link_libraries(serrate PRIVATE Parquet::parquet_shared simdjson::simdjson spdlog::spdlog
+                                      Threads::Threads ${CMAKE_DL_LIBS})
+set_target_properties(serrate PROPERTIES VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH_USE_LINK_PATH ON)
+
+install(TARGETS serrate EXPORT serrate)
+install(DIRECTORY include/ TYPE INCLUDE)
+install(EXPORT serrate NAMESPACE serrate:: FILE serrateConfig.cmake
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/serrate)

@@ -1,0 +1,41 @@
+// Counting, flattening and joining lists. Each throws AxisError at once if there is no such axis.
+#pragma once
+
+#include <initializer_list>
+#include <span>
+
+#include "serrate/reduce.hpp"
+
+namespace serrate {
+
+/// The length of each list at `axis`. At axis 0 it is a lazy value.
+///
+///     num([[1, 2], [], [3]])  ->  [2, 0, 1]
+[[nodiscard]] Array num(const Array& array, int axis = 1, CallSite where = Here::current());
+
+/// Each item's position in its list at `axis`.
+///
+///     local_index([[5, 6], [], [7]])  ->  [[0, 1], [], [0]]
+[[nodiscard]] Array local_index(const Array& array, int axis = -1,
+                                CallSite where = Here::current());
+
+/// Joins the lists at `axis` that share a parent, and drops those that are missing. Axis 0 only
+/// drops missing items. `std::nullopt` gives every number that is not missing, field after field.
+///
+///     flatten([[1, 2], None, [3]])  ->  [1, 2, 3]
+[[nodiscard]] Array flatten(const Array& array, Axis axis = 1, CallSite where = Here::current());
+
+/// Joins `arrays` end to end at `axis`. The dimensions above it must match, and numbers are
+/// promoted to a common dtype.
+///
+///     concatenate({[[1], [2]], [[3], []]}, 1)  ->  [[1, 3], [2]]
+///
+/// @throws NotImplementedError if only a union could hold the items.
+[[nodiscard]] Array concatenate(std::span<const Array> arrays, int axis = 0,
+                                CallSite where = Here::current());
+[[nodiscard]] inline Array concatenate(std::initializer_list<Array> arrays, int axis = 0,
+                                       CallSite where = Here::current()) {
+  return concatenate(std::span(arrays), axis, where);
+}
+
+}  // namespace serrate

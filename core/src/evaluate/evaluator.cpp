@@ -1,0 +1,292 @@
+#include "evaluate/evaluator.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <utility>
+
+#include "evaluate/assembler.hpp"
+
+namespace serrate::detail {
+namespace {
+
+using abi::Op;
+using Kind = Node::Kind;
+
+// Costs are in loads, or cheap instructions, for each item.
+/// No dearer than storing a value and gathering it again.
+constexpr Index cheap = 3;
+/// An expression above this is kept when it is needed for a second time.
+constexpr Index worth_keeping = 6;
+/// What one more launch costs.
+constexpr Index launch_cost = 16384;
+
+Index own_cost(const Node& node) {
+  if (node.kind == Kind::search) return 16;
+  if (node.kind != Kind::compute) return node.kind == Kind::iota ? 1 : 0;
+  if (node.op == Op::choose) return 100;
+  const bool is_slow = node.op >= Op::exp || (node.op >= Op::floor_divide && node.op <= Op::power);
+  return is_slow ? 6 : 1;
+}
+
+void finish(Node& node, Buffer buffer) {
+  node.buffer = std::move(buffer);
+  node.inputs = {};
+  node.payload.reset();
+}
+
+}  // namespace
+
+Index Evaluator::resolve(const Size& size) {
+  if (size.is_resolved()) return size.resolved();
+  Node& node = *size.node();
+  const Column first(node.inputs[0]);
+  if (node.op == Op::load) {
+    const Buffer& value = buffer(first);
+    launcher_->origin = node.origin;
+    node.value = launcher_->read_first(value);
+  } else {
+    const Index a = resolve(size_from(first));
+    node.value = compute_size(node.op, a, resolve(size_from(Column(node.inputs[1]))));
+  }
+  node.inputs = {};
+  node.resolved.store(true, std::memory_order_release);
+  return node.value;
+}
+
+bool Evaluator::is_within_reach(const Size& size) {
+  return size.is_resolved() || is_within_reach(*size.node(), ++walks_);
+}
+
+bool Evaluator::is_within_reach(const Column& column) {
+  return is_within_reach(*column.node(), ++walks_);
+}
+
+bool Evaluator::is_within_reach(Node& node, std::uint64_t walk) {
+  if (node.buffer || node.resolved || std::exchange(node.visited, walk) == walk) return true;
+  if (node.kind == Kind::primitive || (node.kind == Kind::size && node.op == Op::load))
+    return false;
+  const auto reaches = [&](const NodePtr& input) {
+    return !input || is_within_reach(*input, walk);
+  };
+  return reaches(node.size.node()) && reaches(node.start.node()) &&
+         std::ranges::all_of(node.inputs, reaches);
+}
+
+Index Evaluator::cost(Node& node, std::uint64_t walk) {
+  if (node.kind == Kind::size || node.kind == Kind::constant) return 0;
+  if (node.buffer || node.kind == Kind::primitive) return node.cost = 1;
+  if (std::exchange(node.costed, walk) != walk) {
+    Index total = own_cost(node);
+    for (const NodePtr& input : node.inputs) total += cost(*input, walk);
+    node.cost = std::min<Index>(total, INT32_MAX);
+  }
+  return node.cost;
+}
+
+bool Evaluator::is_better_kept(Node& node, const Plan& plan) {
+  const Index size = resolve(node.size);
+  const Index each = cost(node, plan.walk);
+  // A single value is a shade dearer to keep, since it needs a launch for so little.
+  if (each <= (size == 1 ? worth_keeping : cheap)) return false;
+  const bool is_repeated = plan.items > size + size / 4 && (plan.items - size) > launch_cost / each;
+  const bool is_reused = node.computed >= size && 2 * plan.items >= size && each > worth_keeping;
+  return is_repeated || is_reused;
+}
+
+void Evaluator::visit(const NodePtr& node, Plan& plan, bool may_keep) {
+  if (node->kind == Kind::size) {
+    resolve(Size(node));
+    return;
+  }
+  if (node->buffer || std::exchange(node->visited, plan.walk) == plan.walk) return;
+  if (node->kind == Kind::primitive) return evaluate_primitive(node);
+  resolve(node->start);
+  // A shift or a fill adds no work, so the choice is left to what is under it.
+  const bool is_transparent = node->kind == Kind::shift || node->kind == Kind::fill;
+  if (may_keep && !is_transparent && !node->inputs.empty() && is_better_kept(*node, plan)) {
+    plan.kept.emplace_back(node);
+    return;
+  }
+  if (node->kind == Kind::search && !node->buffer) buffer(Column(node->inputs[0]));
+  // Evaluating one input may give this node a buffer, and it then lets go of the others.
+  for (std::size_t i = 0; i < node->inputs.size(); ++i) visit(NodePtr(node->inputs[i]), plan, true);
+}
+
+void Evaluator::prepare(std::span<const Root> roots, Index items) {
+  Plan plan{items, ++walks_};
+  for (const Root& root : roots) {
+    // A stored root is on its way to memory in any case.
+    visit(root.value, plan, root.sink == Op::stage);
+    if (root.positions) visit(root.positions, plan, true);
+  }
+  if (!plan.kept.empty()) materialize(plan.kept);
+}
+
+void Evaluator::prepare(const Column& column) {
+  prepare(std::array{Root{column.node(), Op::check}}, resolve(column.size()));
+}
+
+void Evaluator::evaluate_primitive(const NodePtr& node) {
+  const bool is_empty = resolve(node->size) == 0;
+  if (!node->buffer) finish(*node, is_empty ? allocate(*node) : node->primitive(*this, *node));
+}
+
+bool Evaluator::try_view(Node& node) {
+  if (node.kind != Kind::shift && node.kind != Kind::fill) return false;
+  const Buffer& source = node.inputs[0]->buffer;
+  const Index start = node.start.resolved();
+  const Index size = node.size.resolved();
+  if (!source || start < 0 || start >= source.size || size > source.size - start) return false;
+  finish(node, source.part(start, size));
+  return true;
+}
+
+void Evaluator::materialize(std::span<const Column> columns, std::span<const Fault> faults) {
+  std::map<Index, std::vector<Root>> by_size;
+  for (const Fault& fault : faults) {
+    by_size[resolve(fault.column.size())].push_back(
+        {fault.column.node(), Op::check, {nullptr, fault.number}});
+  }
+  const std::uint64_t listing = ++walks_;
+  std::vector<NodePtr> distinct;
+  for (const Column& column : columns) {
+    if (std::exchange(column.node()->visited, listing) != listing)
+      distinct.push_back(column.node());
+  }
+  for (const NodePtr& node : distinct) {
+    if (node->buffer) continue;
+    if (node->kind == Kind::primitive) {
+      evaluate_primitive(node);
+    } else if (const Index size = resolve(node->size); size > 0) {
+      by_size[size].push_back({node, Op::store});
+    } else if (!node->buffer) {
+      finish(*node, allocate(*node));
+    }
+  }
+  for (auto& [items, roots] : by_size) {
+    prepare(roots, items);
+    run_map(std::move(roots), items);
+  }
+}
+
+const Buffer& Evaluator::positions(const Column& column) {
+  if (!column.node()->buffer) materialize({&column, 1});
+  return column.node()->buffer;
+}
+
+const Buffer& Evaluator::buffer(const Column& column) {
+  Node& node = *column.node();
+  if (positions(column).dtype != node.dtype) {
+    Buffer wide = allocate(node);
+    write(column, {}, wide);
+    node.buffer = std::move(wide);
+  }
+  return node.buffer;
+}
+
+const void* Evaluator::address_if_stored(const Column& column) {
+  const Buffer& held = column.node()->buffer;
+  return held.dtype == column.dtype() ? held.data() : nullptr;
+}
+
+void Evaluator::write(const Column& values, const Column& positions, const Buffer& to) {
+  const Index items = resolve(values.size());
+  if (items == 0) return;
+  if (const void* from = address_if_stored(values); from != nullptr && !positions) {
+    return launcher_->copy(to, from);
+  }
+  std::vector<Root> roots{
+      {values.node(), positions ? Op::scatter : Op::store, {to.data(), to.size}, positions.node()}};
+  prepare(roots, items);
+  run_map(std::move(roots), items);
+}
+
+/// If the program does not fit, `part` is set to an expression that would best be computed first.
+std::optional<abi::Program> Evaluator::compile(std::span<const Root> roots, Index items,
+                                               int max_slots, Column* part) {
+  Lowering lowering;
+  const bool is_short =
+      std::ranges::all_of(roots, [&](const Root& root) { return lowering.add(root); });
+  std::optional<abi::Program> program;
+  if (is_short) program = assemble(lowering.steps(), launcher_->traits().accumulates, max_slots);
+  if (program) {
+    program->faults = launcher_->queue().errors().record();
+    for (const auto& [node, instructions] : lowering.inlined()) node->computed += items;
+  } else if (part != nullptr) {
+    // A long chain is cut as late as it can be, and an expression that is too wide in the middle.
+    const int ideal = is_short ? lowering.instructions() / 2 : lowering.instructions();
+    int best = INT32_MAX;
+    for (const auto& [node, instructions] : lowering.inlined()) {
+      if (node != roots[0].value && instructions > 0 && std::abs(instructions - ideal) < best) {
+        best = std::abs(instructions - ideal);
+        *part = Column(node);
+      }
+    }
+  }
+  return program;
+}
+
+/// A store with no address gives its node a buffer.
+void Evaluator::run_map(std::vector<Root> roots, Index items) {
+  const auto is_output = [](const Root& root) {
+    return root.sink == Op::store && root.operand.address == nullptr;
+  };
+  while (true) {
+    std::erase_if(roots, [&](const Root& root) {
+      return is_output(root) && (root.value->buffer || try_view(*root.value));
+    });
+    if (roots.empty()) return;
+
+    // The buffers come first, so that nothing is evaluated between compiling and launching.
+    constexpr std::size_t most_roots = abi::Program::max_operands / 2;
+    std::vector<Root> placed(
+        roots.begin(), roots.begin() + static_cast<Index>(std::min(roots.size(), most_roots)));
+    std::vector<std::pair<NodePtr, Buffer>> outputs;
+    for (Root& root : placed) {
+      if (!is_output(root)) continue;
+      root.operand.address = outputs.emplace_back(root.value, allocate(*root.value)).second.data();
+    }
+    Column part;
+    if (const auto program = compile(placed, items, launcher_->traits().map_slots, &part)) {
+      launch(*placed.back().value, abi::Map{items, *program});
+      for (auto& [node, result] : outputs) finish(*node, std::move(result));
+      roots.erase(roots.begin(), roots.begin() + static_cast<Index>(placed.size()));
+      continue;
+    }
+    outputs.clear();
+    if (placed.size() == 1) {
+      materialize({&part, 1});
+    } else {
+      const auto middle = roots.begin() + static_cast<Index>(placed.size() / 2);
+      run_map({roots.begin(), middle}, items);
+      roots.erase(roots.begin(), middle);
+      prepare(roots, items);
+    }
+  }
+}
+
+abi::Program Evaluator::stage(const Column& column) {
+  const std::array roots{Root{column.node(), Op::stage}};
+  const Index items = resolve(column.size());
+  if (items == 0) return {};
+  prepare(roots, items);
+  if (!column.node()->buffer) try_view(*column.node());
+  const int max_slots = launcher_->traits().staged_slots;
+  if (const auto program = compile(roots, items, max_slots, nullptr)) return *program;
+  positions(column);
+  return compile(roots, items, max_slots, nullptr).value();
+}
+
+Buffer Evaluator::allocate(const Node& node, DType dtype) {
+  const Index size = resolve(node.size);
+  launcher_->origin = node.origin;
+  return launcher_->allocate(dtype, size);
+}
+
+void Evaluator::launch(const Node& node, const abi::Launch& job) {
+  launcher_->origin = node.origin;
+  launcher_->launch(job);
+}
+
+}  // namespace serrate::detail

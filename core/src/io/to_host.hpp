@@ -1,0 +1,28 @@
+// Walking a layout that has been read into host memory.
+#pragma once
+
+#include "layout/layout.hpp"
+#include "serrate/value.hpp"
+
+namespace serrate::detail {
+
+/// The numbers of a column that is in host memory.
+template <class T>
+const T* host_data(const Column& column) {
+  return column.node()->buffer.data<T>();
+}
+
+/// Where a list starts.
+inline Index host_start(const Segments& segments, Index list) {
+  return segments.is_uniform() ? list * segments.width().resolved()
+                               : host_data<Index>(segments.offsets())[list];
+}
+
+inline bool host_is_valid(const Column& valid, Index item) {
+  return valid.constant() ? valid.constant() != 0 : host_data<bool>(valid)[item];
+}
+
+/// Passes one item to `sink`.
+void visit_item(const Layout& layout, Index item, Sink& sink);
+
+}  // namespace serrate::detail

@@ -1,0 +1,195 @@
+#include "layout/broadcast.hpp"
+
+#include <algorithm>
+
+#include "layout/describe.hpp"
+#include "layout/take.hpp"
+#include "ops/operation.hpp"
+
+namespace serrate::detail {
+namespace {
+
+constexpr const char* cannot_broadcast = "cannot broadcast";
+
+ErrorFacts widths_differ(Index a, Index b, int depth, ErrorKind kind, const char* problem) {
+  return {.kind = kind,
+          .cause = text(problem, ": the lengths at axis ", depth, " are ", a, " and ", b),
+          .value = b};
+}
+
+bool is_all_regular(const Layout& layout) {
+  const Layout content = unwrap(layout).content;
+  const List* list = as_lists(content);
+  return list == nullptr || (list->is_regular() && is_all_regular(list->content));
+}
+
+class Broadcaster {
+ public:
+  Broadcaster(Align align, const LevelAction& action) : align_(align), action_(&action) {}
+
+  Layout walk(const Level& level) const {
+    if (std::optional<Layout> result = (*action_)(level)) return std::move(*result);
+    if (align_ == Align::numpy) {
+      if (const std::vector<Layout> padded = pad_dimensions(level.inputs); !padded.empty()) {
+        return walk({padded, level.depth, level.live});
+      }
+    }
+    if (level.has_options()) return through_options(level);
+    if (!level.is_innermost()) return through_lists(level);
+    return through_records(level);
+  }
+
+ private:
+  /// Nothing, unless some input needs leading dimensions of size 1.
+  static std::vector<Layout> pad_dimensions(std::span<const Layout> inputs) {
+    int fewest = INT32_MAX;
+    int most = 0;
+    for (const Layout& input : inputs) {
+      const int count = dimensions(input);
+      if (count > 0) fewest = std::min(fewest, count);
+      most = std::max(most, count);
+    }
+    if (fewest >= most || !std::ranges::all_of(inputs, &is_all_regular)) return {};
+    std::vector<Layout> padded(inputs.begin(), inputs.end());
+    for (Layout& input : padded) {
+      for (int count = dimensions(input); count > 0 && count < most; ++count) {
+        input = make_regular(input.length(), 1, input);
+      }
+    }
+    return padded;
+  }
+
+  Layout through_options(const Level& level) const {
+    Column valid;
+    for (const Layout& input : level.inputs) valid = both(valid, unwrap(input).valid);
+    std::vector<Layout> contents;
+    for (const Layout& input : level.inputs) {
+      const auto [content, own] = unwrap(input);
+      contents.push_back(own.is(valid) ? content : blank(content, valid));
+    }
+    return make_option(valid, walk({contents, level.depth, both(level.live, valid)}));
+  }
+
+  /// The width to which regular lists stretch.
+  static Size common_width(const Size& a, const Size& b, int depth) {
+    if (a.is(b) || b.is(1)) return a;
+    if (a.is(1)) return b;
+    require(differs(a, b) & differs(a, 1) & differs(b, 1), [=](Probe& at) {
+      return widths_differ(at(a), at(b), depth, ErrorKind::value, cannot_broadcast);
+    });
+    if (a.is_known() || b.is_known()) return a.is_known() ? a : b;
+    return b + (a - b) * differs(a, 1);
+  }
+
+  /// The content of `input`, with one item for each of the items of `to`.
+  static Layout fit(const Layout& input, const Segments& to, bool all_regular, const Level& level) {
+    const List* list = as_lists(input);
+    if (list == nullptr) return take(input, to.parents());
+    const Segments& from = list->segments;
+    if (from.is(to)) return list->content;
+    if (!list->is_regular()) {
+      require_same_lengths(to, from, {}, level.depth, ErrorKind::value, cannot_broadcast);
+      return list->content;
+    }
+    const Size& width = from.width();
+    if (width.is(1)) return take(list->content, to.parents());
+    const Size steps = differs(width, 1);
+    if (!all_regular) {
+      const Column counts = to.counts();
+      const Column fault = differs(counts, width) & cast(steps, DType::boolean);
+      require(both(level.live, fault), [=, depth = level.depth](Probe& at) {
+        ErrorFacts facts =
+            widths_differ(at(counts), at(width), depth, ErrorKind::value, cannot_broadcast);
+        facts.cause += text(" in list ", at.position());
+        facts.list = at.position();
+        return facts;
+      });
+    }
+    if (width.is_known() && !level.live) return list->content;
+    return take(list->content, from.start_of(to.parents()) + to.ranks() * steps);
+  }
+
+  Layout through_lists(const Level& level) const {
+    std::optional<Segments> to;
+    Size width = 1;
+    for (const Layout& input : level.inputs) {
+      const List* list = as_lists(input);
+      if (list != nullptr && !list->is_regular() && !to) to = list->segments;
+    }
+    const bool all_regular = !to;
+    for (const Layout& input : level.inputs) {
+      const List* list = as_lists(input);
+      if (list != nullptr && all_regular)
+        width = common_width(width, list->segments.width(), level.depth);
+    }
+    if (all_regular) to = Segments::uniform(level.length(), width);
+
+    std::vector<Layout> contents;
+    contents.reserve(level.inputs.size());
+    for (const Layout& input : level.inputs)
+      contents.push_back(fit(input, *to, all_regular, level));
+    const Layout result =
+        walk({contents, level.depth + 1, all_regular ? to->spread(level.live) : Column()});
+    return make_list(*to, result, all_regular ? Flavor::regular : Flavor::var);
+  }
+
+  Layout through_records(const Level& level) const {
+    const auto first = std::ranges::find_if(
+        level.inputs, [](const Layout& input) { return input.as<Record>() != nullptr; });
+    if (first == level.inputs.end())
+      fail(ErrorKind::axis, "the axis exceeds the depth of the arrays");
+    const Schema& schema = first->as<Record>()->schema();
+    std::vector<Layout> results;
+    for (const std::string& name : schema.fields) {
+      std::vector<Layout> fields;
+      for (const Layout& input : level.inputs) {
+        const Record* record = input.as<Record>();
+        const auto number = record != nullptr ? record->schema().find(name) : std::nullopt;
+        if (record != nullptr && (!number || record->size() != schema.fields.size())) {
+          fail(ErrorKind::value, "cannot broadcast records whose fields differ");
+        }
+        fields.push_back(number ? record->field(*number) : input);
+      }
+      results.push_back(walk({fields, level.depth, level.live}));
+    }
+    return make_record(schema, std::move(results), level.length());
+  }
+
+  Align align_;
+  const LevelAction* action_;
+};
+
+}  // namespace
+
+bool Level::is_innermost() const {
+  return std::ranges::all_of(inputs, [](const Layout& input) { return dimensions(input) == 0; });
+}
+
+bool Level::has_options() const {
+  return std::ranges::any_of(inputs,
+                             [](const Layout& input) { return input.as<Option>() != nullptr; });
+}
+
+Layout broadcast(std::span<const Layout> inputs, Align align, const LevelAction& action) {
+  return Broadcaster(align, action).walk({inputs, 0, {}});
+}
+
+void require_same_lengths(const Segments& a, const Segments& b, const Column& live, int depth,
+                          ErrorKind kind, const char* problem) {
+  if (a.is(b)) return;
+  if (depth == 0 && !live && a.is_uniform() && b.is_uniform()) {
+    return require(differs(a.width(), b.width()), [=](Probe& at) {
+      return widths_differ(at(a.width()), at(b.width()), depth, kind, problem);
+    });
+  }
+  const Column first = a.counts();
+  const Column second = b.counts();
+  require(both(live, differs(first, second)), [=](Probe& at) {
+    ErrorFacts facts = widths_differ(at(first), at(second), depth, kind, problem);
+    facts.cause += text(" in list ", at.position());
+    facts.list = at.position();
+    return facts;
+  });
+}
+
+}  // namespace serrate::detail

@@ -1,0 +1,46 @@
+// Walking several layouts together, as Awkward Array broadcasts them.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+
+#include "layout/layout.hpp"
+#include "serrate/error.hpp"
+
+namespace serrate::detail {
+
+/// Inputs of one length, at one depth.
+struct Level {
+  std::span<const Layout> inputs;
+  /// The axis that these inputs' lists would be.
+  int depth;
+  /// False, if it exists, for the items that lie under a missing value.
+  Column live;
+
+  /// Whether no input has a dimension left above its numbers, strings or records.
+  [[nodiscard]] bool is_innermost() const;
+  [[nodiscard]] bool has_options() const;
+  [[nodiscard]] const Size& length() const { return inputs[0].length(); }
+};
+
+/// Gives the result for a level, or nothing to go further in.
+using LevelAction = std::function<std::optional<Layout>(const Level&)>;
+
+/// How inputs of different depths line up.
+enum class Align : std::uint8_t {
+  /// Outer dimensions first, so that an item is repeated for each item of the other's list.
+  left,
+  /// The same, except that inputs with only regular dimensions line up from the innermost.
+  numpy,
+};
+
+/// At each level, tries `action`; then takes off options, which makes the result missing where any
+/// input is; then lists, where a regular size of 1 stretches; and last, goes through records.
+Layout broadcast(std::span<const Layout> inputs, Align align, const LevelAction& action);
+
+/// Requires the lists of `a` and `b` to have equal lengths wherever `live` holds.
+void require_same_lengths(const Segments& a, const Segments& b, const Column& live, int depth,
+                          ErrorKind kind, const char* problem);
+
+}  // namespace serrate::detail

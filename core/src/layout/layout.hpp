@@ -1,0 +1,161 @@
+// How an array is made of flat columns. There are four kinds of node, and all are immutable.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "graph/segments.hpp"
+
+namespace serrate::detail {
+
+/// A sequence of items. Its columns are lazy, so a layout costs nothing until they are evaluated.
+class Layout {
+ public:
+  template <class Kind>
+  Layout(Kind kind, Size length);
+
+  [[nodiscard]] const Size& length() const;
+
+  /// The node as that kind, or null.
+  template <class Kind>
+  [[nodiscard]] const Kind* as() const;
+
+  /// Whether there are lists or strings at any depth.
+  [[nodiscard]] bool has_lists() const;
+
+  /// The list dimensions between an item and its numbers or strings, by the shallowest and the
+  /// deepest field.
+  [[nodiscard]] int min_depth() const;
+  [[nodiscard]] int max_depth() const;
+
+  [[nodiscard]] bool operator==(const Layout& other) const { return node_ == other.node_; }
+
+ private:
+  struct Shared;
+  std::shared_ptr<const Shared> node_;
+};
+
+struct Leaf {
+  Column values;
+  /// The items of a list that has none, which merge with any type and otherwise act as float64.
+  bool is_unknown = false;
+};
+
+/// What a list is to its user. A `var` list may still have uniform segments.
+enum class Flavor : std::uint8_t { var, regular, string, bytes };
+
+/// The segments cover the content exactly.
+struct List {
+  Segments segments;
+  Layout content;
+  Flavor flavor;
+
+  [[nodiscard]] bool is_regular() const { return flavor == Flavor::regular; }
+  [[nodiscard]] bool is_text() const { return flavor == Flavor::string || flavor == Flavor::bytes; }
+};
+
+struct Schema {
+  /// For a tuple, "0", "1" and so on.
+  std::vector<std::string> fields;
+  bool is_tuple = false;
+  std::string name{};
+
+  static Schema tuple(std::size_t size, std::string name = {});
+  [[nodiscard]] std::optional<std::size_t> find(std::string_view field) const;
+};
+
+/// Selecting records only notes the selection. A field is gathered when it is asked for, so the
+/// fields that are never used cost nothing.
+struct Record {
+  struct Table {
+    Schema schema;
+    std::vector<Layout> columns;
+    bool has_lists = false;
+    int min_depth = 0;
+    int max_depth = 0;
+  };
+
+  std::shared_ptr<const Table> table;
+  /// The arguments of a deferred `take`, or no columns.
+  Column index{};
+  Column live{};
+
+  [[nodiscard]] const Schema& schema() const { return table->schema; }
+  [[nodiscard]] std::size_t size() const { return table->columns.size(); }
+  [[nodiscard]] Layout field(std::size_t number) const;
+  [[nodiscard]] std::vector<Layout> fields() const;
+};
+
+/// The content has an item for every position, and is not itself an option. Under a missing value,
+/// lists that are not regular are empty, and numbers have no meaning.
+struct Option {
+  Column valid;
+  Layout content;
+};
+
+struct Layout::Shared {
+  std::variant<Leaf, List, Record, Option> kind;
+  Size length;
+  bool has_lists = false;
+  int min_depth = 0;
+  int max_depth = 0;
+
+  Shared(std::variant<Leaf, List, Record, Option> node, Size items);
+};
+
+template <class Kind>
+Layout::Layout(Kind kind, Size length)
+    : node_(std::make_shared<const Shared>(std::move(kind), std::move(length))) {}
+
+template <class Kind>
+const Kind* Layout::as() const {
+  return std::get_if<Kind>(&node_->kind);
+}
+
+inline const Size& Layout::length() const { return node_->length; }
+inline bool Layout::has_lists() const { return node_->has_lists; }
+inline int Layout::min_depth() const { return node_->min_depth; }
+inline int Layout::max_depth() const { return node_->max_depth; }
+
+Layout make_leaf(Column values);
+Layout make_unknown(const Size& length);
+Layout make_list(Segments segments, Layout content, Flavor flavor = Flavor::var);
+Layout make_regular(const Size& count, const Size& width, Layout content);
+Layout make_record(Schema schema, std::vector<Layout> fields, const Size& length);
+/// The lists of `content` must be empty where `valid` is false; `masked` sees to that. An option
+/// inside is merged, and no mask gives `content` itself.
+Layout make_option(const Column& valid, const Layout& content);
+
+/// The layout of an array that has these items.
+inline Layout as_array(const Layout& items) { return make_regular(1, items.length(), items); }
+
+/// The node as a dimension, which a string is not; or null.
+inline const List* as_lists(const Layout& layout) {
+  const List* list = layout.as<List>();
+  return list != nullptr && !list->is_text() ? list : nullptr;
+}
+
+/// A layout seen through its option, if it has one.
+struct Unwrapped {
+  Layout content;
+  /// No column, if nothing can be missing.
+  Column valid;
+};
+Unwrapped unwrap(const Layout& layout);
+
+/// The same record, with `change` applied to each field.
+template <class Change>
+Layout map_fields(const Layout& layout, const Change& change,
+                  const std::optional<Size>& length = {}) {
+  const Record& record = *layout.as<Record>();
+  std::vector<Layout> fields;
+  for (std::size_t i = 0; i < record.size(); ++i) fields.push_back(change(record.field(i)));
+  return make_record(record.schema(), std::move(fields), length.value_or(layout.length()));
+}
+
+}  // namespace serrate::detail

@@ -1,0 +1,165 @@
+#include "serrate/combinatorics.hpp"
+
+#include <algorithm>
+
+#include "layout/axis.hpp"
+#include "layout/broadcast.hpp"
+#include "layout/take.hpp"
+#include "ops/fields.hpp"
+#include "ops/operation.hpp"
+
+namespace serrate {
+namespace {
+
+using namespace detail;
+
+/// What a group holds: the items, or their positions in their lists.
+enum class Members : std::uint8_t { items, positions };
+
+Layout members_of(const List& lists, Members members) {
+  return members == Members::items ? lists.content : make_leaf(lists.segments.ranks());
+}
+
+/// Counted back from its list's last group, a group has the rank `choose(c1, n) + choose(c2, n - 1)
+/// + ...`, where each c is how far a member lies from the list's last item. That does not depend on
+/// the list, so one table of the c's, as long as the longest list needs, serves all of them.
+std::vector<Column> distance_tables(const Size& longest, int n) {
+  std::vector<Column> tables;
+  Column rank = iota(choose(longest, n));
+  for (int k = n; k > 1; --k) {
+    const Size places = maximum(longest - (n - k), 0);
+    const Segments by_distance =
+        Segments::from_offsets(choose(iota(places + 1), k), places, choose(places, k));
+    tables.push_back(gather(by_distance.parents(), rank));
+    rank = gather(by_distance.ranks(), rank);
+  }
+  tables.push_back(rank);
+  return tables;
+}
+
+Layout combine(const List& lists, int n, bool replacement, const Schema& schema, Members members) {
+  const Segments& from = lists.segments;
+  // With replacement, member j is drawn from a list that is longer by n - 1, and moved back by j.
+  const Index extra = replacement ? n - 1 : 0;
+  const Size longest = from.longest() + extra;
+  require_room(choose(longest, n),
+               from.count().is(1) ? "combinations" : "combinations of one list");
+  const Segments to =
+      from.is_uniform()
+          ? Segments::uniform(from.count(), choose(longest, n))
+          : Segments::from_counts(gather(choose(iota(longest + 1), n), from.counts() + extra));
+  require_room(to.total(), "combinations");
+
+  const Column rank = to.spread(to.stops()) - iota(to.total(), 1);
+  const Column last = to.spread(from.stops()) + (extra - 1);
+  const Layout source = members_of(lists, members);
+  std::vector<Layout> fields;
+  for (const Column& distances : distance_tables(longest, n)) {
+    const Index moved = replacement ? static_cast<Index>(fields.size()) : 0;
+    fields.push_back(take(source, last - gather(distances, rank) - moved));
+  }
+  return make_list(to, make_record(schema, std::move(fields), to.total()), lists.flavor);
+}
+
+Array combinations_of(const char* name, Members members, const Array& array, int n,
+                      const CombinationOptions& options, CallSite where) {
+  const Operation operation(name, where, array);
+  constexpr int most_members = 256;
+  if (n < 1 || n > most_members)
+    fail(ErrorKind::value, text("n must be from 1 to ", most_members, ", not ", n));
+  const Schema schema =
+      schema_for(options.fields.empty() ? std::nullopt : std::optional(options.fields),
+                 static_cast<std::size_t>(n), options.with_name);
+  return operation.finish(
+      at_axis(operation[0], options.axis, [&](const List& lists, const Column&) {
+        return combine(lists, n, options.replacement, schema, members);
+      }));
+}
+
+/// Each input in turn gives every group so far a list of its own items, so nothing is divided.
+/// `nested[i]` keeps the dimension that input `i` adds.
+Layout multiply(const Level& level, const std::vector<bool>& nested, const Schema& schema,
+                Members members) {
+  std::vector<List> dimensions;
+  std::vector<Column> positions;
+  Column owner = iota(level.length());
+  for (const Layout& input : level.inputs) {
+    const List& lists = *as_lists(input);
+    const Segments& from = lists.segments;
+    const bool is_first = positions.empty();
+    const Segments to = is_first            ? from
+                        : from.is_uniform() ? Segments::uniform(owner.size(), from.width())
+                                            : Segments::from_counts(from.count_of(owner));
+    if (!is_first) require_room(to.total(), "combinations");
+    for (Column& position : positions) position = to.spread(position);
+    positions.push_back(is_first ? iota(to.total()) : to.positions_from(from.start_of(owner)));
+    owner = to.spread(owner);
+
+    if (is_first || nested[positions.size() - 2]) {
+      dimensions.push_back({to, input, lists.flavor});
+    } else {
+      List& outer = dimensions.back();
+      outer = {outer.segments.join(to), input, outer.is_regular() ? lists.flavor : Flavor::var};
+    }
+  }
+  std::vector<Layout> fields;
+  for (const Layout& input : level.inputs) {
+    fields.push_back(take(members_of(*as_lists(input), members), positions[fields.size()]));
+  }
+  Layout result = make_record(schema, std::move(fields), owner.size());
+  for (auto dimension = dimensions.rbegin(); dimension != dimensions.rend(); ++dimension) {
+    result = make_list(dimension->segments, result, dimension->flavor);
+  }
+  return result;
+}
+
+Array product_of(const char* name, Members members, const Columns& arrays,
+                 const CartesianOptions& options, CallSite where) {
+  const Operation operation(name, where, arrays.values);
+  const std::vector<Layout>& inputs = operation.layouts();
+  if (inputs.empty()) fail(ErrorKind::value, "there must be at least one array");
+  const Schema schema = schema_for(arrays.names, inputs.size(), options.with_name);
+  std::vector<bool> nested(inputs.size() - 1, options.nested);
+  for (const int after : options.nested_after) {
+    if (after < 0 || static_cast<std::size_t>(after) >= nested.size()) {
+      fail(ErrorKind::value,
+           text("nested must name inputs other than the last, not number ", after));
+    }
+    nested[after] = true;
+  }
+  const int depth = positive_axis(inputs[0], options.axis);
+  for (const Layout& input : inputs) {
+    if (positive_axis(input, options.axis) != depth) {
+      fail(ErrorKind::value,
+           text("axis=", options.axis, " is not the same dimension in all the arrays"));
+    }
+  }
+  return operation.finish(
+      broadcast(inputs, Align::left, [&](const Level& level) -> std::optional<Layout> {
+        if (level.depth != depth || level.has_options() || level.is_innermost())
+          return std::nullopt;
+        if (!std::ranges::all_of(level.inputs, &as_lists)) refuse_axis(options.axis, depth);
+        return multiply(level, nested, schema, members);
+      }));
+}
+
+}  // namespace
+
+Array combinations(const Array& array, int n, const CombinationOptions& options, CallSite where) {
+  return combinations_of("combinations", Members::items, array, n, options, where);
+}
+
+Array argcombinations(const Array& array, int n, const CombinationOptions& options,
+                      CallSite where) {
+  return combinations_of("argcombinations", Members::positions, array, n, options, where);
+}
+
+Array cartesian(const Columns& arrays, const CartesianOptions& options, CallSite where) {
+  return product_of("cartesian", Members::items, arrays, options, where);
+}
+
+Array argcartesian(const Columns& arrays, const CartesianOptions& options, CallSite where) {
+  return product_of("argcartesian", Members::positions, arrays, options, where);
+}
+
+}  // namespace serrate

@@ -1,0 +1,209 @@
+#include "ops/operation.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "evaluate/evaluator.hpp"
+#include "layout/describe.hpp"
+#include "runtime/access.hpp"
+
+namespace serrate::detail {
+namespace {
+
+thread_local const Operation* innermost_operation = nullptr;
+
+std::atomic<std::uint64_t> operations_called = 0;
+
+/// What one pending operation is taken to hold, so that many small ones are bounded too.
+constexpr Index operation_bytes = 8192;
+
+bool raises_at_each_call() {
+  static const bool enabled = [] {
+    const std::string setting = environment("SERRATE_SYNC");
+    return !setting.empty() && setting != "0";
+  }();
+  return enabled;
+}
+
+const Array* array_in(const Array& array) { return &array; }
+const Array* array_in(const Operand& operand) { return std::get_if<Array>(&operand.value); }
+
+template <class Operands>
+std::shared_ptr<StreamState> stream_for(const Operands& operands, const char* name,
+                                        CallSite where) {
+  std::optional<Device> device;
+  for (const auto& operand : operands) {
+    const Array* array = array_in(operand);
+    if (array == nullptr) continue;
+    if (device && *device != array->device()) {
+      raise({.cause = text("the arrays are on different devices, ", to_string(*device), " and ",
+                           to_string(array->device())),
+             .hint = "move one of them with to_backend",
+             .operation = name,
+             .called_at = where});
+    }
+    device = array->device();
+  }
+  return StreamState::current(device.value_or(Device()));
+}
+
+/// Answers for a check that has failed on sizes that are known.
+class KnownProbe final : public Probe {
+ public:
+  Index position() const override { return 0; }
+  Index operator()(const Column& column) override { return column.constant().value_or(-1); }
+};
+
+}  // namespace
+
+Operation::Operation(const char* name, CallSite where, std::shared_ptr<StreamState> stream)
+    : outer_(innermost_operation),
+      origin_(outer_ != nullptr ? outer_->origin_ : Origin{name, where, ++operations_called}),
+      stream_(std::move(stream)),
+      scope_(origin_, stream_->id()),
+      span_({name, "call", where}) {
+  innermost_operation = this;
+}
+
+Operation::Operation(const char* name, CallSite where, Device device)
+    : Operation(name, where, StreamState::current(device)) {}
+
+Operation::Operation(const char* name, CallSite where, std::span<const Array> operands)
+    : Operation(name, where, stream_for(operands, name, where)) {
+  layouts_.reserve(operands.size());
+  for (const Array& array : operands) add(operand_on(Access::state(array), *stream_));
+}
+
+Operation::Operation(const char* name, CallSite where, std::span<const Operand> operands)
+    : Operation(name, where, stream_for(operands, name, where)) {
+  layouts_.reserve(operands.size());
+  for (const Operand& operand : operands) {
+    if (const Array* array = array_in(operand)) {
+      add(operand_on(Access::state(*array), *stream_));
+    } else {
+      const Scalar number = std::get<Scalar>(operand.value);
+      layouts_.push_back(make_leaf(constant(number, number.dtype())));
+    }
+  }
+}
+
+Operation::~Operation() { innermost_operation = outer_; }
+
+const Operation& Operation::current() { return *innermost_operation; }
+
+void Operation::add(const Contents& operand) {
+  layouts_.push_back(operand.layout);
+  if (operand.verdict && !operand.verdict->has_passed()) verdicts_.push_back(operand.verdict);
+  depth_ = std::max(depth_, operand.depth + 1);
+  since_ = std::min({since_, operand.since, stream_->intake()});
+}
+
+Layout Operation::bring(const Array& array) {
+  const ArrayPtr& state = Access::state(array);
+  const bool is_local = array.device() == stream_->device();
+  add(is_local ? operand_on(state, *stream_) : transfer(state, *stream_));
+  return layouts_.back();
+}
+
+Column Operation::adopt(const Buffer& buffer) const {
+  stream_->take_in(static_cast<Index>(buffer.bytes()));
+  if (stream_->device() == Device()) return stored(stream_->mailbox().borrow(buffer));
+  const Primitive upload = [](Evaluator& evaluator, const Node& node) {
+    evaluator.launcher().origin = node.origin;
+    return evaluator.launcher().upload(*static_cast<const Buffer*>(node.payload.get()));
+  };
+  const NodePtr node = make_unique_node({.kind = Node::Kind::primitive,
+                                         .dtype = buffer.dtype,
+                                         .size = buffer.size,
+                                         .primitive = upload},
+                                        {});
+  node->payload = std::make_shared<Buffer>(buffer);
+  return Column(node);
+}
+
+Column Operation::copy_in(const void* data, DType dtype, Index count) const {
+  const Buffer buffer = DeviceMemory::of(Device()).allocate_for_caller(dtype, count);
+  if (dtype == DType::boolean) {
+    // Kernels rely on a boolean being 0 or 1, which a view of other bytes need not be.
+    const auto* bytes = static_cast<const std::uint8_t*>(data);
+    std::transform(bytes, bytes + count, buffer.data<bool>(),
+                   [](std::uint8_t byte) { return byte != 0; });
+  } else if (count > 0) {
+    std::memcpy(buffer.data(), data, buffer.bytes());
+  }
+  return adopt(buffer);
+}
+
+Array Operation::finish(const Layout& layout) const {
+  const List* list = as_lists(layout);
+  const bool is_var = list != nullptr && !list->is_regular();
+  verdicts_ = {Verdict::all_of(std::move(verdicts_), stream_->id())};
+  stream_->take_in(operation_bytes);
+  auto state = std::make_shared<ArrayState>(
+      stream_, Contents{is_var ? make_regular(1, list->segments.total(), list->content) : layout,
+                        verdicts_[0], depth_, since_});
+  if (outer_ != nullptr) return Access::wrap(std::move(state));
+  if (!layout.has_lists()) stream_->add_value(state);
+  Array result = Access::wrap(std::move(state));
+  if (raises_at_each_call()) evaluate(result).wait(origin_.site);
+  return result;
+}
+
+ErrorFacts Operation::context() const {
+  if (outer_ != nullptr) return outer_->context();
+  constexpr std::size_t most_shown = 4;
+  std::string arguments;
+  for (std::size_t i = 0; i < std::min(layouts_.size(), most_shown); ++i) {
+    arguments += text(i == 0                     ? ""
+                      : i + 1 == layouts_.size() ? " and "
+                                                 : ", ",
+                      brief_type(layouts_[i]));
+  }
+  if (layouts_.size() > most_shown)
+    arguments += text(" and ", layouts_.size() - most_shown, " more");
+  return {.operation = detail ? text(origin_.name, " ", detail()) : origin_.name,
+          .arguments = std::move(arguments),
+          .device = to_string(stream_->device()),
+          .called_at = origin_.site};
+}
+
+void fail(ErrorFacts facts) {
+  if (innermost_operation != nullptr) add_context(facts, innermost_operation->context());
+  raise(std::move(facts));
+}
+
+void require(const Column& fault, Explanation explain) {
+  if (fault.constant() == 0 || fault.size().is(0)) return;
+  const Operation& operation = Operation::current();
+  // A check follows those before it, which may be what makes its own inputs safe to compute.
+  std::erase(operation.verdicts_, nullptr);
+  const auto verdict =
+      std::make_shared<Verdict>(operation.stream_->id(), std::move(operation.verdicts_));
+  verdict->check = std::make_unique<Check>(
+      Check{fault, std::move(explain), operation.context(), operation.origin_.sequence});
+  operation.verdicts_ = {verdict};
+  operation.stream_->add_check(verdict);
+}
+
+void require(const Size& fault, const Explanation& explain) {
+  if (!fault.is_known()) return require(Column(fault), explain);
+  if (KnownProbe probe; !fault.is(0)) fail(explain(probe));
+}
+
+void require_room(const Size& count, const char* things) {
+  // Each of them needs at least the number of its list.
+  const Index limit = Operation::current().stream().memory().limit();
+  const Size most = limit / static_cast<Index>(sizeof(std::int32_t));
+  require((most < count) | (count < 0), [=](Probe& at) {
+    const Index found = at(count);
+    const bool is_exact = found >= 0 && found < INT64_MAX;
+    return ErrorFacts{
+        .kind = ErrorKind::memory,
+        .cause = is_exact ? text(found, " ", things, " are too many to hold in ", limit, " bytes")
+                          : text("there are more than 9.2e18 ", things, ", too many to count"),
+        .value = is_exact ? std::optional(found) : std::nullopt};
+  });
+}
+
+}  // namespace serrate::detail

@@ -1,0 +1,123 @@
+#include "serrate/reduce.hpp"
+
+#include "ops/operation.hpp"
+#include "ops/promotion.hpp"
+#include "ops/reducers.hpp"
+
+namespace serrate {
+namespace {
+
+using namespace detail;
+using abi::Fold;
+
+struct Call {
+  const char* name;
+  const Array& array;
+  Axis axis;
+  const ReduceOptions& options;
+  CallSite where;
+
+  /// `reducer` gives a column, and `is_filled` tells from it and the groups which are not empty.
+  template <class Reducer, class IsFilled>
+  Array run(bool masks_by_default, const Reducer& reducer, const IsFilled& is_filled) const {
+    const Operation operation(name, where, array);
+    return operation.finish(
+        reduce_along(operation[0], axis, options.keepdims, [&](const Groups& groups) {
+          const Column results = reducer(groups);
+          const bool masks = options.mask_identity.value_or(masks_by_default);
+          return make_option(masks ? is_filled(groups, results) : Column(), make_leaf(results));
+        }));
+  }
+
+  static Column has_items(const Groups& groups, const Column& /*results*/) {
+    return groups.counts() > 0;
+  }
+
+  void refuse_initial() const {
+    if (options.initial) fail(ErrorKind::type, text(name, " takes no initial value"));
+  }
+
+  template <class Reducer>
+  Array total(const Reducer& reducer) const {
+    const auto checked = [&](const Groups& groups) {
+      refuse_initial();
+      return reducer(groups);
+    };
+    return run(false, checked, &has_items);
+  }
+
+  Array extreme(Fold kind) const {
+    const auto reducer = [&](const Groups& groups) {
+      const Column results = fold_any(kind, groups);
+      if (!options.initial) return results;
+      const Scalar initial = *options.initial;
+      const Column bound =
+          converted({constant(initial, initial.dtype()), initial}, results.dtype());
+      return kind == Fold::min ? minimum(results, bound) : maximum(results, bound);
+    };
+    return run(true, reducer, &has_items);
+  }
+
+  Array position(Fold kind) const {
+    const auto reducer = [&](const Groups& groups) {
+      refuse_initial();
+      return fold_any(kind, groups);
+    };
+    return run(true, reducer, [](const Groups&, const Column& found) { return found >= 0; });
+  }
+};
+
+Column count_equal_to(bool truth_value, const Groups& groups) {
+  const Column flags = cast(groups.values, DType::boolean);
+  return count_true(both(groups.valid, truth_value ? flags : opposite(flags)), groups.segments);
+}
+
+}  // namespace
+
+Array sum(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
+  return Call{"sum", array, axis, options, where}.total(
+      [](const Groups& groups) { return fold_any(Fold::sum, groups); });
+}
+
+Array prod(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
+  return Call{"prod", array, axis, options, where}.total(
+      [](const Groups& groups) { return fold_any(Fold::product, groups); });
+}
+
+Array min(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
+  return Call{"min", array, axis, options, where}.extreme(Fold::min);
+}
+
+Array max(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
+  return Call{"max", array, axis, options, where}.extreme(Fold::max);
+}
+
+Array argmin(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
+  return Call{"argmin", array, axis, options, where}.position(Fold::argmin);
+}
+
+Array argmax(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
+  return Call{"argmax", array, axis, options, where}.position(Fold::argmax);
+}
+
+Array any(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
+  return Call{"any", array, axis, options, where}.total(
+      [](const Groups& groups) { return count_equal_to(true, groups) > 0; });
+}
+
+Array all(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
+  return Call{"all", array, axis, options, where}.total(
+      [](const Groups& groups) { return equal(count_equal_to(false, groups), 0); });
+}
+
+Array count(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
+  return Call{"count", array, axis, options, where}.total(
+      [](const Groups& groups) { return groups.counts(); });
+}
+
+Array count_nonzero(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
+  return Call{"count_nonzero", array, axis, options, where}.total(
+      [](const Groups& groups) { return count_equal_to(true, groups); });
+}
+
+}  // namespace serrate

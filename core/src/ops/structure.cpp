@@ -1,0 +1,135 @@
+#include "serrate/structure.hpp"
+
+#include <algorithm>
+
+#include "graph/primitives.hpp"
+#include "layout/axis.hpp"
+#include "layout/broadcast.hpp"
+#include "layout/describe.hpp"
+#include "layout/merge.hpp"
+#include "layout/take.hpp"
+#include "ops/operation.hpp"
+
+namespace serrate {
+namespace {
+
+using namespace detail;
+
+void gather_leaves(const Layout& layout, std::vector<Layout>& leaves) {
+  const auto [items, valid] = unwrap(all_items(layout));
+  const Layout present = valid ? take(items, Selection(valid).positions()) : items;
+  const Record* record = present.as<Record>();
+  if (record == nullptr) return leaves.push_back(present);
+  for (const Layout& field : record->fields()) gather_leaves(field, leaves);
+}
+
+Layout join_inner_lists(const List& outer, const Column& /*live*/) {
+  const auto [content, valid] = unwrap(outer.content);
+  if (as_lists(content) == nullptr) {
+    fail(ErrorKind::axis,
+         text("there are no lists at this axis to flatten, only ", brief_type(content)));
+  }
+  const List inner = present_lists(*as_lists(content), valid);
+  return make_list(outer.segments.join(inner.segments), inner.content,
+                   outer.is_regular() && inner.is_regular() ? Flavor::regular : Flavor::var);
+}
+
+/// For each item of the joined lists, its position among the items of all the parts.
+Column joined_positions(std::span<const List> parts, const Segments& to) {
+  if (parts.size() == 2) {
+    const Segments& first = parts[0].segments;
+    const Segments& second = parts[1].segments;
+    // Before an item of the first part come all those of the second part's earlier lists.
+    const Column position = iota(to.total());
+    const Column in_first = position - to.spread(second.starts());
+    const Column first_stop = to.spread(first.stops());
+    return where(in_first < first_stop, in_first, position - first_stop + first.total());
+  }
+  std::vector<Column> places;
+  Column next = to.starts();
+  for (const List& part : parts) {
+    places.push_back(part.segments.positions_from(next));
+    next = next + part.segments.counts();
+  }
+  return scatter(iota(to.total()), concatenate(places), to.total());
+}
+
+Layout join_lists(const Level& level) {
+  std::vector<List> parts;
+  std::vector<Layout> contents;
+  for (const Layout& input : level.inputs) {
+    const auto [content, valid] = unwrap(input);
+    // A single value joins each list as one more item.
+    parts.push_back(as_lists(content) != nullptr
+                        ? present_lists(*as_lists(content), valid)
+                        : List{Segments::uniform(level.length(), 1), input, Flavor::regular});
+    contents.push_back(parts.back().content);
+  }
+  const Layout items = merge(contents);
+  if (level.length().is(1) && level.depth == 0) return as_array(items);
+
+  const bool regular = std::ranges::all_of(parts, &List::is_regular);
+  Size width = 0;
+  Column offsets = 0;
+  for (const List& part : parts) {
+    width = width + part.segments.width();
+    offsets = offsets + part.segments.offsets();
+  }
+  const Segments to = regular ? Segments::uniform(level.length(), width)
+                              : Segments::from_offsets(offsets, level.length(), items.length());
+  const Layout joined = make_list(to, take(items, joined_positions(parts, to)),
+                                  regular ? Flavor::regular : Flavor::var);
+  const bool fills_missing = !regular && std::ranges::any_of(parts, &List::is_regular);
+  return fills_missing ? blank(joined, level.live) : joined;
+}
+
+}  // namespace
+
+Array num(const Array& array, int axis, CallSite where) {
+  const Operation operation("num", where, array);
+  return operation.finish(at_axis(operation[0], axis, [](const List& lists, const Column&) {
+    return make_leaf(lists.segments.counts());
+  }));
+}
+
+Array local_index(const Array& array, int axis, CallSite where) {
+  const Operation operation("local_index", where, array);
+  return operation.finish(at_axis(operation[0], axis, [](const List& lists, const Column&) {
+    return make_list(lists.segments, make_leaf(lists.segments.ranks()), lists.flavor);
+  }));
+}
+
+Array flatten(const Array& array, Axis axis, CallSite where) {
+  const Operation operation("flatten", where, array);
+  const Layout& layout = operation[0];
+  if (!axis) {
+    std::vector<Layout> leaves;
+    gather_leaves(layout, leaves);
+    return operation.finish(as_array(leaves.empty() ? make_unknown(0) : merge(leaves)));
+  }
+  if (const int inner = positive_axis(layout, *axis); inner > 0) {
+    return operation.finish(at_axis(layout, inner - 1, &join_inner_lists));
+  }
+  return operation.finish(at_axis(layout, 0, [](const List& lists, const Column&) {
+    return make_list(without_missing(lists));
+  }));
+}
+
+Array concatenate(std::span<const Array> arrays, int axis, CallSite where) {
+  const Operation operation("concatenate", where, arrays);
+  if (arrays.empty()) fail(ErrorKind::value, "there must be at least one array to concatenate");
+  const Layout& deepest = *std::ranges::max_element(operation.layouts(), {}, &Layout::max_depth);
+  const int depth = positive_axis(deepest, axis);
+  for (const Layout& layout : operation.layouts()) {
+    const bool is_value = layout.max_depth() == 0 && depth > 0;
+    if (!is_value && positive_axis(layout, axis) != depth) {
+      fail(ErrorKind::value, text("axis=", axis, " is not the same dimension in all the arrays"));
+    }
+  }
+  return operation.finish(broadcast(operation.layouts(), Align::left, [&](const Level& level) {
+    const bool has_arrived = level.depth == depth && !level.is_innermost();
+    return has_arrived ? std::optional(join_lists(level)) : std::nullopt;
+  }));
+}
+
+}  // namespace serrate

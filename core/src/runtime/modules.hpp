@@ -1,0 +1,19 @@
+// Finding and loading the backend modules.
+#pragma once
+
+#include <memory>
+
+#include "serrate/abi/backend.hpp"
+#include "serrate/device.hpp"
+
+namespace serrate::detail {
+
+/// @throws DeviceError, with the reason and the remedy, if `device` cannot be used.
+DeviceStatus usable_device(Device device);
+
+/// @throws DeviceError
+std::shared_ptr<abi::Queue> open_queue(Device device);
+
+void shut_down_modules();
+
+}  // namespace serrate::detail

@@ -1,0 +1,67 @@
+#include "serrate/type.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "serrate/error.hpp"
+#include "support/text.hpp"
+
+namespace serrate {
+namespace {
+
+using detail::text;
+
+constexpr std::array<std::string_view, 11> dtype_names{"bool",   "int8",    "int16",  "int32",
+                                                       "int64",  "uint8",   "uint16", "uint32",
+                                                       "uint64", "float32", "float64"};
+
+bool is_identifier(const std::string& name) {
+  const auto fits = [](unsigned char c) { return c == '_' || (c < 0x80 && std::isalnum(c) != 0); };
+  return !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
+         std::ranges::all_of(name, fits);
+}
+
+std::string record_text(const Type& type) {
+  std::string fields;
+  for (std::size_t i = 0; i < type.contents.size(); ++i) {
+    if (i > 0) fields += ", ";
+    const std::string& name = type.fields[i];
+    if (!type.is_tuple) fields += text(is_identifier(name) ? name : detail::in_quotes(name), ": ");
+    fields += to_string(type.contents[i]);
+  }
+  if (!type.name.empty()) return text(type.name, "[", fields, "]");
+  return type.is_tuple ? text("(", fields, ")") : text("{", fields, "}");
+}
+
+}  // namespace
+
+std::string_view to_string(DType dtype) { return dtype_names.at(static_cast<std::size_t>(dtype)); }
+
+DType parse_dtype(std::string_view name) {
+  const auto* const found = std::ranges::find(dtype_names, name);
+  if (found == dtype_names.end()) {
+    raise({.kind = ErrorKind::type, .cause = text("serrate does not support the dtype ", name)});
+  }
+  return static_cast<DType>(found - dtype_names.begin());
+}
+
+std::string to_string(const Type& type) {
+  using Kind = Type::Kind;
+  switch (type.kind) {
+    case Kind::unknown: return "unknown";
+    case Kind::number: return std::string(to_string(type.dtype));
+    case Kind::string: return "string";
+    case Kind::bytes: return "bytes";
+    case Kind::record: return record_text(type);
+    case Kind::list: return text("var * ", to_string(type.contents[0]));
+    case Kind::regular:
+      return text(type.size ? text(*type.size) : "##", " * ", to_string(type.contents[0]));
+    case Kind::option: break;
+  }
+  const Type& item = type.contents[0];
+  const bool is_list = item.kind == Kind::list || item.kind == Kind::regular;
+  return is_list ? text("option[", to_string(item), "]") : text("?", to_string(item));
+}
+
+}  // namespace serrate

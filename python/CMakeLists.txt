@@ -1,0 +1,22 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+if(NOT nanobind_ROOT)
+  execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
+                  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
+nanobind_add_module(serrate_core NB_SUPPRESS_WARNINGS ${sources})
+target_link_libraries(serrate_core PRIVATE serrate)
+
+# The package is put together in the build tree, with links to its sources.
+set(package "${PROJECT_BINARY_DIR}/python/serrate")
+set_target_properties(serrate_core PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "${package}")
+file(MAKE_DIRECTORY "${package}")
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/serrate"
+     serrate/*.py serrate/*.pyi serrate/py.typed)
+foreach(module IN LISTS modules)
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/serrate/${module}" "${package}/${module}" SYMBOLIC)
+endforeach()
+
+add_custom_target(serrate_python ALL DEPENDS serrate_core)

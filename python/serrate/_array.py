@@ -1,0 +1,286 @@
+"""Array, Record and AsyncValue, which hold the core's handles."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from . import _core, _host, errors
+from ._types import Type, describe
+
+#: An array of serrate's, or anything that can be made into one.
+ArrayLike: TypeAlias = Any
+
+#: What the core takes where a number may stand for an array.
+Operand: TypeAlias = _core.Handle | _core.Scalar | float
+
+_WEAK = frozenset({bool, int, float})
+
+
+def _binary(name: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
+    def forward(self: Lazy, other: ArrayLike) -> Any:
+        return wrap(_core.ufunc(name, (self._handle, operand(other, self._handle))))
+
+    def reflected(self: Lazy, other: ArrayLike) -> Any:
+        return wrap(_core.ufunc(name, (operand(other, self._handle), self._handle)))
+
+    return forward, reflected
+
+
+def _unary(name: str) -> Callable[..., Any]:
+    def method(self: Lazy) -> Any:
+        return wrap(_core.ufunc(name, (self._handle,)))
+
+    return method
+
+
+class Lazy:
+    """What arrays, records and single values share."""
+
+    __slots__ = ("__weakref__", "_handle")
+    _handle: _core.Handle
+
+    @property
+    def type(self) -> Type:
+        """The type. If a length in it depends on the data, this is a read."""
+        return describe(self._handle.read_type())
+
+    @property
+    def fields(self) -> list[str]:
+        """The fields of the outermost records, if there are any."""
+        return self._handle.fields()
+
+    @property
+    def ndim(self) -> int:
+        """The number of list dimensions above the numbers or records."""
+        return self._handle.ndim()
+
+    @property
+    def device(self) -> str:
+        """The device, such as "cpu" or "cuda:0"."""
+        return self._handle.device()
+
+    def to_list(self) -> Any:
+        """Reads the values as Python objects."""
+        return _core.to_list(self._handle)
+
+    tolist = to_list
+
+    def to_numpy(self, allow_missing: bool = True) -> NDArray[Any]:
+        """Reads a rectangular array of numbers; see `serrate.to_numpy`."""
+        data, valid = _core.to_dense(self._handle)
+        if valid is None:
+            return data
+        if allow_missing:
+            return np.ma.MaskedArray(data, ~valid)
+        if not valid.all():
+            raise errors.ValueError("the array has missing values")
+        return data
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self.to_numpy(allow_missing=False), dtype=dtype, copy=copy)
+
+    def __getitem__(self, where: Any) -> Any:
+        handle = self._handle
+        items = where if isinstance(where, tuple) else (where,)
+        return wrap(handle.slice([_slice_item(item, handle) for item in items]))
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "_handle" or name.startswith("__"):
+            raise AttributeError(name)
+        try:
+            return wrap(self._handle.slice((name,)))
+        except errors.FieldNotFoundError as error:
+            raise AttributeError(error.cause) from None
+
+    def __dir__(self) -> Iterable[str]:
+        return [*super().__dir__(), *filter(str.isidentifier, self.fields)]
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        name = ufunc.__name__
+        if method != "__call__" or options:
+            extra = f"the argument {next(iter(options))!r}" if options else method
+            raise errors.TypeError(f"serrate does not support {extra} of np.{name}")
+        operands = [operand(value, self._handle) for value in inputs]
+        if name == "divmod":
+            parts = ("floor_divide", "remainder")
+            return tuple(wrap(_core.ufunc(part, operands)) for part in parts)
+        return wrap(_core.ufunc(name, operands))
+
+    def __divmod__(self, other: ArrayLike) -> tuple[Any, Any]:
+        return self // other, self % other
+
+    def __rdivmod__(self, other: ArrayLike) -> tuple[Any, Any]:
+        return other // self, other % self
+
+    __add__, __radd__ = _binary("add")
+    __sub__, __rsub__ = _binary("subtract")
+    __mul__, __rmul__ = _binary("multiply")
+    __truediv__, __rtruediv__ = _binary("divide")
+    __floordiv__, __rfloordiv__ = _binary("floor_divide")
+    __mod__, __rmod__ = _binary("remainder")
+    __pow__, __rpow__ = _binary("power")
+    __and__, __rand__ = _binary("bitwise_and")
+    __or__, __ror__ = _binary("bitwise_or")
+    __xor__, __rxor__ = _binary("bitwise_xor")
+    __lshift__, __rlshift__ = _binary("left_shift")
+    __rshift__, __rrshift__ = _binary("right_shift")
+    __lt__, __gt__ = _binary("less")
+    __le__, __ge__ = _binary("less_equal")
+    __eq__ = _binary("equal")[0]
+    __ne__ = _binary("not_equal")[0]
+    __neg__ = _unary("negative")
+    __pos__ = _unary("positive")
+    __abs__ = _unary("absolute")
+    __invert__ = _unary("invert")
+
+
+class Array(Lazy):
+    """Nested lists, records, missing values, strings and numbers on one device.
+
+    No operation on an array waits for its device. An error in the data is raised by
+    each read of a result that depends on it, and names the line that caused it.
+
+    Args:
+        data: Nested Python objects, a NumPy array, a dict of columns or another array.
+        backend: The device to move it to; by default it stays where it is.
+    """
+
+    __slots__ = ()
+
+    def __init__(self, data: ArrayLike, *, backend: str | None = None) -> None:
+        if isinstance(data, Mapping):
+            columns = handles(data.values())
+            handle = _core.zip(columns, list(data), 1, "", False, False)
+        else:
+            handle = as_handle(data)
+        if handle.ndim() == 0:
+            raise errors.TypeError(f"an Array cannot be made of a {type(data).__name__}")
+        self._handle = handle if backend is None else handle.to_backend(backend)
+
+    def __len__(self) -> int:
+        return self._handle.size()
+
+    def __bool__(self) -> bool:
+        if len(self) != 1:
+            raise errors.ValueError(
+                "the truth of an array whose length is not 1 is ambiguous; "
+                "use serrate.any or serrate.all"
+            )
+        return bool(self[0])
+
+
+class Record(Lazy):
+    """One record, which stays on its device like an array."""
+
+    __slots__ = ()
+
+    def __init__(self, data: Mapping[str, Any]) -> None:
+        self._handle = as_handle(data)
+
+
+class AsyncValue(Lazy):
+    """One value that stays on its device, as a full reduction gives.
+
+    It combines with arrays and other lazy values without a wait or a copy. It is copied
+    once, when the host uses it: by `get`, ``float``, ``int``, ``bool`` or formatting.
+    """
+
+    __slots__ = ()
+
+    def get(self) -> Any:
+        """Reads the plain value, which is None if it is missing."""
+        return _core.to_list(self._handle)
+
+    item = get
+
+    def __bool__(self) -> bool:
+        return bool(self.get())
+
+    def __int__(self) -> int:
+        return int(self.get())
+
+    def __float__(self) -> float:
+        return float(self.get())
+
+    def __index__(self) -> int:
+        return operator.index(self.get())
+
+    def __round__(self, digits: int | None = None) -> Any:
+        return round(self.get(), digits)
+
+    def __hash__(self) -> int:
+        return hash(self.get())
+
+    def __format__(self, spec: str) -> str:
+        return format(self.get(), spec)
+
+    def __str__(self) -> str:
+        return str(self.get())
+
+    def __repr__(self) -> str:
+        return f"<AsyncValue {self.get()!r} type='{self.type}' device='{self.device}'>"
+
+
+def wrap(handle: _core.Handle) -> Any:
+    """The Array, Record or AsyncValue for a handle."""
+    kind = Array if handle.ndim() else Record if handle.fields() else AsyncValue
+    result = object.__new__(kind)
+    result._handle = handle
+    return result
+
+
+def as_handle(data: ArrayLike, beside: _core.Handle | None = None) -> _core.Handle:
+    """The handle of an array. The host's own data goes to the device of `beside`."""
+    if isinstance(data, Lazy):
+        return data._handle
+    handle = _host.from_host(data)
+    if beside is None or beside.device() == "cpu":
+        return handle
+    return handle.to_backend(beside.device())
+
+
+def operand(data: ArrayLike, beside: _core.Handle | None) -> Operand:
+    """As `as_handle`, except that a number stays on the host."""
+    if isinstance(data, Lazy):
+        return data._handle
+    if type(data) in _WEAK:
+        weak: float = data
+        return weak
+    if isinstance(data, np.number | np.bool_):
+        return _core.Scalar(data.dtype.name, data.item())
+    return as_handle(data, beside)
+
+
+def _first_handle(values: Iterable[ArrayLike]) -> _core.Handle | None:
+    return next((value._handle for value in values if isinstance(value, Lazy)), None)
+
+
+def handles(values: Iterable[ArrayLike]) -> list[_core.Handle]:
+    """`as_handle` for the arguments of one operation."""
+    values = list(values)
+    beside = _first_handle(values)
+    return [as_handle(value, beside) for value in values]
+
+
+def operands(values: Iterable[ArrayLike]) -> list[Operand]:
+    """`operand` for the arguments of one operation."""
+    values = list(values)
+    beside = _first_handle(values)
+    return [operand(value, beside) for value in values]
+
+
+def _slice_item(item: Any, beside: _core.Handle) -> Any:
+    if isinstance(item, Lazy):
+        return item._handle
+    if isinstance(item, bool | np.bool_ | float | np.floating):
+        raise errors.TypeError(f"a {type(item).__name__} cannot be an index")
+    if item is None or item is ... or isinstance(item, str | slice | int | np.integer):
+        return item
+    if isinstance(item, list | tuple) and item and all(isinstance(x, str) for x in item):
+        return list(item)
+    return as_handle(item, beside)

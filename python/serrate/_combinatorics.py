@@ -1,0 +1,76 @@
+"""Pairs and larger groups of items. A result refers to its inputs and copies no field."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from . import _core, errors
+from ._array import ArrayLike, as_handle, wrap
+from ._structure import Columns, split_columns
+
+Nested = bool | Sequence[int | str] | None
+
+
+def combinations(
+    array: ArrayLike,
+    n: int,
+    *,
+    replacement: bool = False,
+    axis: int = 1,
+    fields: Sequence[str] | None = None,
+    with_name: str | None = None,
+) -> Any:
+    """Every group of `n` items of each list at `axis`, in lexicographic order.
+
+    The groups are tuples, or records with the given `fields`. With `replacement`, a
+    group may hold an item more than once.
+    """
+    options = (axis, replacement, list(fields or ()), with_name or "")
+    return wrap(_core.combinations(as_handle(array), n, *options))
+
+
+def argcombinations(
+    array: ArrayLike,
+    n: int,
+    *,
+    replacement: bool = False,
+    axis: int = 1,
+    fields: Sequence[str] | None = None,
+    with_name: str | None = None,
+) -> Any:
+    """As `combinations`, with the items' positions in their lists."""
+    options = (axis, replacement, list(fields or ()), with_name or "")
+    return wrap(_core.argcombinations(as_handle(array), n, *options))
+
+
+def _product(
+    function: Callable[..., _core.Handle],
+    arrays: Columns,
+    axis: int,
+    nested: Nested,
+    with_name: str | None,
+) -> Any:
+    values, names = split_columns(arrays)
+    keys: list[int | str] = [*(names or range(len(values)))][:-1]
+    chosen = keys if nested is True else nested or ()
+    if any(key not in keys for key in chosen):
+        raise errors.ValueError(f"nested must name inputs other than the last: {keys}")
+    numbers = [keys.index(key) for key in chosen]
+    return wrap(function(values, names, axis, numbers, with_name or ""))
+
+
+def cartesian(
+    arrays: Columns, axis: int = 1, *, nested: Nested = None, with_name: str | None = None
+) -> Any:
+    """Every way to take one item from each of the corresponding lists at `axis`.
+
+    `nested` groups the result by the items of the inputs that it names, or if it is True
+    by those of every input but the last.
+    """
+    return _product(_core.cartesian, arrays, axis, nested, with_name)
+
+
+def argcartesian(
+    arrays: Columns, axis: int = 1, *, nested: Nested = None, with_name: str | None = None
+) -> Any:
+    """As `cartesian`, with the items' positions in their lists."""
+    return _product(_core.argcartesian, arrays, axis, nested, with_name)

@@ -1,0 +1,73 @@
+"""Between arrays and Python's objects, NumPy's arrays and files."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core, _host
+from ._array import ArrayLike, Lazy, as_handle, wrap
+from ._types import Type, describe
+
+
+def from_iter(iterable: Iterable[Any]) -> Any:
+    """An array of nested lists, dicts, tuples, strings, numbers and None."""
+    return wrap(_host.from_objects(iterable))
+
+
+def from_numpy(array: NDArray[Any]) -> Any:
+    """A copy of a NumPy array, with regular dimensions."""
+    return wrap(_host.from_ndarray(np.asanyarray(array)))
+
+
+def from_json(source: str) -> Any:
+    """Parses one JSON value."""
+    return wrap(_core.from_json(source))
+
+
+def from_parquet(
+    path: str | os.PathLike[str], *, columns: str | Sequence[str] | None = None
+) -> Any:
+    """Reads a Parquet file as records on the CPU.
+
+    Args:
+        path: The file.
+        columns: Reads only these; ``"Muon.pt"`` names a field inside one.
+    """
+    names = [columns] if isinstance(columns, str) else columns
+    return wrap(_core.from_parquet(os.fsencode(path), names))
+
+
+def to_list(array: ArrayLike) -> Any:
+    """Reads an array or lazy value as Python objects."""
+    if array is None or isinstance(array, bool | int | float | str | bytes):
+        return array
+    return _core.to_list(as_handle(array))
+
+
+def to_numpy(array: ArrayLike, *, allow_missing: bool = True) -> NDArray[Any]:
+    """Reads a rectangular array of numbers.
+
+    The result is read-only, since it may share the array's memory. A type that allows
+    missing values gives a masked array; with ``allow_missing=False`` it gives a plain
+    one, and a missing value is an error.
+    """
+    lazy: Lazy = wrap(as_handle(array))
+    return lazy.to_numpy(allow_missing)
+
+
+def to_json(array: ArrayLike) -> str:
+    """Reads an array as compact JSON."""
+    return _core.to_json(as_handle(array))
+
+
+def type(array: ArrayLike) -> Type:
+    """An array's type. If a length in it depends on the data, this is a read."""
+    return describe(as_handle(array).read_type())
+
+
+def fields(array: ArrayLike) -> list[str]:
+    """The fields of the outermost records, if there are any."""
+    return as_handle(array).fields()

@@ -1,0 +1,45 @@
+"""The types of arrays."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True, repr=False)
+class Type:
+    """The type of an array or of its items, which prints in Awkward Array's notation.
+
+    Attributes:
+        kind: "number", "string", "bytes", "list", "regular", "option", "record" or
+            "unknown". An array's outer dimension is a regular list.
+        text: The notation, such as ``3 * var * float64``.
+        length: The size of a regular list.
+        contents: The item of a list or option, or the fields of a record.
+        fields: The names of a record's fields.
+    """
+
+    kind: str
+    text: str
+    length: int | None
+    contents: tuple[Type, ...]
+    fields: tuple[str, ...]
+
+    @property
+    def content(self) -> Type:
+        """The item of a list or option."""
+        if self.kind not in {"list", "regular", "option"}:
+            raise AttributeError(f"{self} has no content")
+        return self.contents[0]
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"<Type {self.text}>"
+
+
+def describe(parts: tuple[Any, ...]) -> Type:
+    """The type that the core has given as nested tuples."""
+    kind, text, length, contents, fields = parts
+    return Type(kind, text, length, tuple(map(describe, contents)), tuple(fields))

@@ -1,0 +1,44 @@
+// What the files of the binding share.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <functional>
+#include <memory>
+
+#include "serrate/scalar.hpp"
+
+namespace serrate::python {
+
+namespace nb = nanobind;
+
+/// The line of the innermost frame that is not serrate's own.
+CallSite here();
+
+/// A Python bool, int or float as a weak number, or a `Scalar`.
+/// @throws OverflowError for an integer beyond 64 bits.
+Scalar to_scalar(nb::handle number);
+
+/// The same, or an array's handle.
+Operand to_operand(nb::handle operand);
+std::vector<Operand> to_operands(nb::handle operands);
+
+/// A reference that any thread may drop.
+std::shared_ptr<PyObject> share(nb::handle object);
+
+/// Runs Python code on a thread of serrate's. What it raises can be raised again, many times.
+void call_from_any_thread(const std::function<void()>& call);
+
+void bind_call_site(nb::module_& module);
+void bind_errors(nb::module_& module);
+void bind_runtime(nb::module_& module);
+void bind_array(nb::module_& module);
+void bind_convert(nb::module_& module);
+void bind_operations(nb::module_& module);
+
+}  // namespace serrate::python

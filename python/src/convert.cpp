@@ -1,0 +1,149 @@
+// Between arrays and Python's objects, NumPy's arrays and files.
+#include "serrate/convert.hpp"
+
+#include <nanobind/ndarray.h>
+
+#include "binding.hpp"
+#include "serrate/error.hpp"
+#include "serrate/parquet.hpp"
+
+namespace serrate::python {
+namespace {
+
+using namespace nb::literals;
+
+class ObjectWriter final : public Sink {
+ public:
+  nb::object take() const { return open_[0].container[0]; }
+
+  void missing() override { add(nb::none()); }
+  void string(std::string_view text) override {
+    add(checked(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "surrogateescape")));
+  }
+  void bytes(std::string_view data) override { add(nb::bytes(data.data(), data.size())); }
+  void begin_list() override { open_.push_back({nb::list()}); }
+  void end_list() override { add(close()); }
+  void begin_record(bool is_tuple) override {
+    open_.push_back({is_tuple ? nb::object(nb::list()) : nb::dict()});
+  }
+  void field(std::string_view name) override {
+    if (nb::isinstance<nb::dict>(open_.back().container))
+      open_.back().key = nb::str(name.data(), name.size());
+  }
+  void end_record() override {
+    const nb::object record = close();
+    add(nb::isinstance<nb::list>(record) ? nb::tuple(record) : record);
+  }
+
+  void number(Scalar value) override {
+    if (is_floating(value.dtype())) return add(nb::float_(value.as<double>()));
+    if (value.dtype() == DType::boolean) return add(nb::bool_(value.as<bool>()));
+    add(value.dtype() == DType::uint64 ? nb::int_(value.as<std::uint64_t>())
+                                       : nb::int_(value.as<Index>()));
+  }
+
+ private:
+  struct Open {
+    nb::object container;
+    nb::object key{};
+  };
+
+  static nb::object checked(PyObject* made) {
+    if (made == nullptr) throw nb::python_error();
+    return nb::steal(made);
+  }
+
+  void add(const nb::object& value) {
+    const auto& [container, key] = open_.back();
+    if (key.is_valid()) {
+      container[key] = value;
+    } else {
+      nb::borrow<nb::list>(container).append(value);
+    }
+  }
+
+  nb::object close() {
+    nb::object finished = std::move(open_.back().container);
+    open_.pop_back();
+    return finished;
+  }
+
+  std::vector<Open> open_{{nb::list()}};
+};
+
+/// `simplify` turns any other object into one of those that this knows, or raises.
+void feed(nb::handle value, Sink& sink, nb::handle simplify) {
+  PyObject* object = value.ptr();
+  if (value.is_none()) return sink.missing();
+  if (PyFloat_Check(object) || PyLong_Check(object)) return sink.number(to_scalar(value));
+  if (PyUnicode_Check(object)) return sink.string(nb::cast<std::string_view>(value));
+  if (PyBytes_Check(object)) {
+    const auto data = nb::borrow<nb::bytes>(value);
+    return sink.bytes({data.c_str(), data.size()});
+  }
+  if (PyList_Check(object)) {
+    sink.begin_list();
+    for (const nb::handle item : value) feed(item, sink, simplify);
+    return sink.end_list();
+  }
+  if (!PyTuple_Check(object) && !PyDict_Check(object)) return feed(simplify(value), sink, simplify);
+  sink.begin_record(PyTuple_Check(object));
+  std::size_t slot = 0;
+  for (const nb::handle item : value) {
+    if (PyDict_Check(object) && !PyUnicode_Check(item.ptr())) {
+      raise({.kind = ErrorKind::type,
+             .cause = "the keys of a record must be strings",
+             .called_at = here()});
+    }
+    sink.field(PyTuple_Check(object) ? std::to_string(slot++) : nb::cast<std::string>(item));
+    feed(PyTuple_Check(object) ? nb::borrow(item) : nb::object(value[item]), sink, simplify);
+  }
+  sink.end_record();
+}
+
+/// A read-only view that keeps the memory alive.
+nb::object to_ndarray(const std::shared_ptr<const void>& data, DType dtype,
+                      const std::vector<Index>& shape) {
+  using Held = std::shared_ptr<const void>;
+  const nb::capsule owner(new Held(data),
+                          [](void* held) noexcept { delete static_cast<Held*>(held); });
+  const std::vector<std::size_t> sizes(shape.begin(), shape.end());
+  const auto code = with_type(dtype, []<class T>(T) { return nb::dtype<T>(); });
+  return nb::cast(
+      nb::ndarray<nb::numpy, nb::ro>(data.get(), sizes.size(), sizes.data(), owner, nullptr, code));
+}
+
+}  // namespace
+
+void bind_convert(nb::module_& module) {
+  module.def("from_iter", [](nb::handle items, nb::handle simplify) {
+    Builder builder;
+    for (const nb::handle item : items) feed(item, builder, simplify);
+    return builder.snapshot(here());
+  });
+  module.def("to_list", [](const Array& array) {
+    ObjectWriter writer;
+    visit(array, writer, here());
+    return writer.take();
+  });
+  module.def("from_dense", [](const nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>& data,
+                              std::string_view dtype, const std::vector<Index>& shape) {
+    return from_dense(data.data(), parse_dtype(dtype), shape, here());
+  });
+  module.def("to_dense", [](const Array& array) {
+    const Dense dense = to_dense(array, here());
+    return std::pair(
+        to_ndarray(dense.data, dense.dtype, dense.shape),
+        dense.valid ? to_ndarray(dense.valid, DType::boolean, dense.shape) : nb::none());
+  });
+  module.def("from_json", [](std::string_view text) { return from_json(text, here()); });
+  module.def("to_json", [](const Array& array) { return to_json(array, here()); });
+  module.def(
+      "from_parquet",
+      [](const nb::bytes& path, std::optional<std::vector<std::string>> columns) {
+        return from_parquet(std::string(path.c_str(), path.size()), {std::move(columns)}, here());
+      },
+      "path"_a, "columns"_a.none());
+}
+
+}  // namespace serrate::python

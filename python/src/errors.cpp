@@ -1,0 +1,83 @@
+#include <array>
+#include <stdexcept>
+
+#include "binding.hpp"
+#include "serrate/error.hpp"
+
+namespace serrate::python {
+namespace {
+
+class PythonFailure : public std::runtime_error {
+ public:
+  explicit PythonFailure(const nb::python_error& error)
+      : std::runtime_error(error.what()), exception(share(error.value())) {}
+
+  std::shared_ptr<PyObject> exception;
+};
+
+/// A message may quote a file's name or contents, which need not be UTF-8.
+nb::object lenient(std::string_view text) {
+  return nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+}
+
+nb::object place(CallSite site) {
+  return site.file != nullptr ? nb::object(nb::make_tuple(lenient(site.file), site.line))
+                              : nb::none();
+}
+
+nb::object to_python(const Error& error) {
+  constexpr std::array classes{"ValueError",        "IndexError",         "TypeError",
+                               "AxisError",         "FieldNotFoundError", "OverflowError",
+                               "MemoryError",       "DeviceError",        "FileError",
+                               "FileNotFoundError", "NotImplementedError"};
+  const ErrorFacts& facts = error.facts();
+  const nb::object type =
+      nb::module_::import_("serrate.errors").attr(classes.at(static_cast<std::size_t>(facts.kind)));
+  nb::object exception = type(lenient(error.what()));
+  exception.attr("cause") = lenient(facts.cause);
+  exception.attr("list") = nb::cast(facts.list);
+  exception.attr("value") = nb::cast(facts.value);
+  exception.attr("hint") = lenient(facts.hint);
+  exception.attr("operation") = lenient(facts.operation);
+  exception.attr("arguments") = lenient(facts.arguments);
+  exception.attr("device") = lenient(facts.device);
+  exception.attr("called_at") = place(facts.called_at);
+  exception.attr("reported_by") = lenient(facts.reported_by);
+  exception.attr("reported_at") = place(facts.reported_at);
+  return exception;
+}
+
+void set_error(nb::handle exception) { PyErr_SetObject(exception.type().ptr(), exception.ptr()); }
+
+}  // namespace
+
+std::shared_ptr<PyObject> share(nb::handle object) {
+  return {object.inc_ref().ptr(), [](PyObject* held) {
+            if (!nb::is_alive()) return;
+            const nb::gil_scoped_acquire gil;
+            Py_DECREF(held);
+          }};
+}
+
+void call_from_any_thread(const std::function<void()>& call) {
+  const nb::gil_scoped_acquire gil;
+  try {
+    call();
+  } catch (const nb::python_error& error) {
+    throw PythonFailure(error);
+  }
+}
+
+void bind_errors(nb::module_& /*module*/) {
+  nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const Error& error) {
+      set_error(to_python(error));
+    } catch (const PythonFailure& failure) {
+      set_error(failure.exception.get());
+    }
+  });
+}
+
+}  // namespace serrate::python

@@ -1,0 +1,13 @@
+#include "binding.hpp"
+
+NB_MODULE(_core, module) {
+  using namespace serrate::python;
+  // Arrays in daemon threads and reference cycles are still alive at exit, which is no leak.
+  nb::set_leak_warnings(false);
+  bind_call_site(module);
+  bind_errors(module);
+  bind_array(module);
+  bind_runtime(module);
+  bind_convert(module);
+  bind_operations(module);
+}
