@@ -221,8 +221,7 @@ SERRATE_INLINE T apply(T a, T b) {
 /// Whether an instruction's code is too long to repeat for every item that a thread holds.
 template <Op op, class T>
 inline constexpr bool is_long =
-    (op >= Op::floor_divide && op <= Op::power) || op == Op::choose ||
-    op >= Op::cbrt ||
+    (op >= Op::floor_divide && op <= Op::power) || op == Op::choose || op >= Op::cbrt ||
     (std::is_same_v<T, double> && (op == Op::hypot || (op >= Op::exp && op <= Op::cosh)));
 
 template <Op op, class T>

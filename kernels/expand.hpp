@@ -40,7 +40,8 @@ struct ExpandTile {
     team.barrier();
 
     const abi::Positions to = parents;
-    share(team, tile.items, [&](int i) { to.set(tile.first_item + i, tile.first_list + marks[i]); });
+    share(team, tile.items,
+          [&](int i) { to.set(tile.first_item + i, tile.first_list + marks[i]); });
   }
 
   /// The last list that starts at or before `item`.

@@ -109,8 +109,7 @@ class Interpreter {
       case Op::scatter: return scatter(memory, storage);
       case Op::check: return check(program.faults, memory.value);
       case Op::search: return search(memory);
-      case Op::select:
-        return wide_b ? select<I64>(instruction.c) : select<I32>(instruction.c);
+      case Op::select: return wide_b ? select<I64>(instruction.c) : select<I32>(instruction.c);
       case Op::wrap: return wrap(storage);
       default: return change_lane(instruction.lane, abi::lane_of(storage));
     }

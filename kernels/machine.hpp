@@ -39,9 +39,7 @@ class RegisterMachine {
   }
 
   /// `c` is always a slot, and is read where it lies.
-  SERRATE_INLINE void begin_c(abi::Place place) {
-    c_ = slots_ + place * width;
-  }
+  SERRATE_INLINE void begin_c(abi::Place place) { c_ = slots_ + place * width; }
 
   SERRATE_INLINE void end(const abi::Instruction& instruction) {
     if (instruction.result == abi::nowhere) return;
@@ -108,7 +106,8 @@ class RegisterMachine {
   SERRATE_INLINE void fetch(Registers& to, const abi::Program& program, abi::Place place,
                             bool wide) const {
     if (place >= abi::first_constant) {
-      const auto bits = bit_cast<std::uint64_t>(program.operands[place - abi::first_constant].value);
+      const auto bits =
+          bit_cast<std::uint64_t>(program.operands[place - abi::first_constant].value);
       each([&](int k, int) { to.low[k] = static_cast<Half>(bits); });
       if (wide) each([&](int k, int) { to.high[k] = static_cast<Half>(bits >> 32U); });
     } else {
@@ -148,9 +147,7 @@ class ArrayMachine {
     result_ = slot(instruction.result);
   }
 
-  SERRATE_INLINE void begin_c(abi::Place place) {
-    c_ = slot(place);
-  }
+  SERRATE_INLINE void begin_c(abi::Place place) { c_ = slot(place); }
 
   SERRATE_INLINE void end(const abi::Instruction& /*instruction*/) {}
 

@@ -63,7 +63,8 @@ class MergePath {
                                   std::uint16_t* bounds) const {
     const auto fill = [&](const auto& start_of) {
       share(team, tile.lists, [&](int i) {
-        bounds[i + 1] = static_cast<std::uint16_t>(start_of(tile.first_list + i + 1) - tile.first_item);
+        bounds[i + 1] =
+            static_cast<std::uint16_t>(start_of(tile.first_list + i + 1) - tile.first_item);
       });
     };
     if (segments_.offsets != nullptr) {

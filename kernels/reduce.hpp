@@ -236,7 +236,8 @@ struct JoinCarries {
 
     State state = M::identity();
     if (span <= few) {
-      for (Index t = number - span; t < number; ++t) state = M::merge(state, read(carries.tails[t]));
+      for (Index t = number - span; t < number; ++t)
+        state = M::merge(state, read(carries.tails[t]));
     }
     SERRATE_NO_UNROLL
     for (int owner = 0; owner < Team::size; ++owner) {

@@ -23,11 +23,10 @@ void run(const Executor& executor, const char* name, const abi::Launch& launch, 
 }  // namespace serrate::backend
 
 /// Defines the one symbol that a module exports.
-#define SERRATE_EXPORT_BACKEND(Type)                                                        \
-  extern "C" __attribute__((visibility("default")))                                         \
-  const serrate::abi::Module serrate_module {                                               \
-    serrate::abi::interface_version, SERRATE_VERSION,                                       \
-        [](serrate::abi::Counters& counters) -> serrate::abi::Backend* {                    \
-          return new Type(counters);                                                        \
-        }                                                                                   \
+#define SERRATE_EXPORT_BACKEND(Type)                                                            \
+  extern "C" __attribute__((visibility("default"))) const serrate::abi::Module serrate_module { \
+    serrate::abi::interface_version, SERRATE_VERSION,                                           \
+        [](serrate::abi::Counters& counters) -> serrate::abi::Backend* {                        \
+          return new Type(counters);                                                            \
+        }                                                                                       \
   }

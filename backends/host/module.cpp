@@ -37,8 +37,7 @@ class HostBackend final : public abi::Backend {
       thread_->sleep_until(thread_->push([&] { start(); }));
       threads_ = start.get_future().get();
     }
-    return make_host_queue(*thread_,
-                           {&threaded_, &unthreaded_, Executor::runs_anywhere, threads_},
+    return make_host_queue(*thread_, {&threaded_, &unthreaded_, Executor::runs_anywhere, threads_},
                            *counters_);
   }
 

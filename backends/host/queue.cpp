@@ -127,10 +127,12 @@ class HostQueue final : public abi::Queue {
   }
 
   void copy(void* to, const void* from, std::size_t bytes) override {
-    const std::size_t piece = std::max<std::size_t>(bytes / abi::Collect::max_pieces + 1, 1U << 16U);
+    const std::size_t piece =
+        std::max<std::size_t>(bytes / abi::Collect::max_pieces + 1, 1U << 16U);
     abi::Collect job{};
     for (std::size_t done = 0; done < bytes; done += piece) {
-      job.pieces[job.count++] = {static_cast<const char*>(from) + done, static_cast<char*>(to) + done,
+      job.pieces[job.count++] = {static_cast<const char*>(from) + done,
+                                 static_cast<char*>(to) + done,
                                  static_cast<Index>(std::min(piece, bytes - done))};
     }
     launch("copy", job, nullptr);
@@ -142,7 +144,9 @@ class HostQueue final : public abi::Queue {
                                          std::exchange(outcome_, std::make_shared<Outcome>()));
   }
 
-  void wait_for(abi::Fence& fence) override { raise_last(dynamic_cast<TicketFence&>(fence).ticket()); }
+  void wait_for(abi::Fence& fence) override {
+    raise_last(dynamic_cast<TicketFence&>(fence).ticket());
+  }
 
  private:
   void raise_last(LaunchThread::Ticket ticket) {

@@ -6,10 +6,10 @@
 
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
 
-#define SERRATE_VECTOR_UNARY(name)                                       \
+#define SERRATE_VECTOR_UNARY(name)                                              \
   extern "C" __attribute__((simd("notinbranch"))) double name(double) noexcept; \
   extern "C" __attribute__((simd("notinbranch"))) float name##f(float) noexcept;
-#define SERRATE_VECTOR_BINARY(name)                                              \
+#define SERRATE_VECTOR_BINARY(name)                                                     \
   extern "C" __attribute__((simd("notinbranch"))) double name(double, double) noexcept; \
   extern "C" __attribute__((simd("notinbranch"))) float name##f(float, float) noexcept;
 

@@ -3,7 +3,8 @@
 
 namespace serrate::backend {
 
-[[gnu::flatten, gnu::target("avx512f,avx512vl,avx512bw,avx512dq,fma,bmi2,popcnt")]] void HostVectors::avx512(const abi::Program& program, kernels::Stretch stretch, void* slots) {
+[[gnu::flatten, gnu::target("avx512f,avx512vl,avx512bw,avx512dq,fma,bmi2,popcnt")]] void
+HostVectors::avx512(const abi::Program& program, kernels::Stretch stretch, void* slots) {
   kernels::Interpreter<Machine>::run(program, stretch, slots, 0);
 }
 
