@@ -116,6 +116,34 @@ Column fold(abi::Fold kind, const Column& values, const Segments& segments) {
                    {fill(values, segments.total()), as_input(segments)}, static_cast<Index>(kind));
 }
 
+Column accumulate(abi::Fold kind, const Column& values, const Segments& segments) {
+  const Primitive run = [](Evaluator& evaluator, const Node& node) {
+    const bool* starts =
+        node.inputs.size() > 1 ? evaluator.buffer(input(node, 1)).data<bool>() : nullptr;
+    Buffer results = evaluator.allocate(node);
+    evaluator.prepare(input(node, 0));
+    const void* items = evaluator.address_if_stored(input(node, 0));
+    if (items == nullptr) {
+      evaluator.write(input(node, 0), {}, results);
+      items = results.data();
+    }
+    evaluator.launch(node,
+                     abi::Accumulate{results.size, static_cast<abi::Fold>(node.bits),
+                                     abi::lane_of(node.dtype), starts, items, results.data()});
+    return results;
+  };
+  return primitive(
+      run, values.dtype(), segments.total(),
+      {fill(values, segments.total()), segments.count().is(1) ? Column() : first_items(segments)},
+      static_cast<Index>(kind));
+}
+
+Column first_items(const Segments& segments) {
+  if (segments.is_uniform()) return equal(segments.ranks(), 0);
+  return scatter(truth(true), where(segments.counts() > 0, segments.starts(), -1),
+                 segments.total());
+}
+
 Column sort_order(const Column& keys, const Segments& segments) {
   const Primitive run = [](Evaluator& evaluator, const Node& node) {
     const Column lists = input(node, 1);

@@ -30,6 +30,13 @@ Column expand(const Segments& segments);
 /// identity, and for a position -1.
 Column fold(abi::Fold kind, const Column& values, const Segments& segments);
 
+/// For each item, the sum, product, minimum or maximum of its list up to and including it. The
+/// dtypes are those of `fold`.
+Column accumulate(abi::Fold kind, const Column& values, const Segments& segments);
+
+/// Whether each item is the first of its list.
+Column first_items(const Segments& segments);
+
 /// The positions among all the items that put each list of int64 `keys` in stable order.
 Column sort_order(const Column& keys, const Segments& segments);
 

@@ -91,6 +91,19 @@ struct Reduce {
   Program program;
 };
 
+/// Writes, for each item, the fold of its list up to and including it. `starts` marks the first
+/// item of each list, or is null for one list. `fold` is not argmin or argmax, `lane` is not `u64`,
+/// and `results` may be `values`.
+struct Accumulate {
+  static constexpr const char* name = "accumulate";
+  Index items;
+  Fold fold;
+  Lane lane;
+  const bool* starts;
+  const void* values;
+  void* results;
+};
+
 /// Writes the positions that put each list's keys in stable ascending order.
 /// No list is longer than `longest`. Lists of one width need no `parents`.
 struct Sort {
@@ -127,7 +140,8 @@ struct Collect {
   Piece pieces[max_pieces];
 };
 
-using Launch = std::variant<Map, Scan, Pack, Select, Expand, Reduce, Sort, Histogram, Collect>;
+using Launch =
+    std::variant<Map, Scan, Pack, Select, Expand, Reduce, Accumulate, Sort, Histogram, Collect>;
 
 inline const char* name_of(const Launch& launch) {
   return std::visit([](const auto& job) { return job.name; }, launch);
