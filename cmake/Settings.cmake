@@ -13,6 +13,8 @@ endif()
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>")
 
+# The build type Sanitize compiles quickly, keeps assertions, and gives reports with line numbers.
+set(CMAKE_CXX_FLAGS_SANITIZE "-O1 -g1")
 set(SERRATE_SANITIZE "" CACHE STRING "Sanitizers for CPU code: address,undefined or thread")
 if(SERRATE_SANITIZE)
   add_compile_options(-fsanitize=${SERRATE_SANITIZE} -fno-sanitize-recover=all

@@ -28,8 +28,8 @@ run_sanitized_tests() {
   local base=$build_dir sanitizers
   for sanitizers in address,undefined thread; do
     build_dir=$base-${sanitizers%,*}
-    project_arguments=(-DCMAKE_BUILD_TYPE=RelWithDebInfo -DSERRATE_SANITIZE="$sanitizers"
-      -DSERRATE_BUILD_TESTS=ON)
+    project_arguments=(-DCMAKE_BUILD_TYPE=Sanitize -DSERRATE_SANITIZE="$sanitizers"
+      -DSERRATE_BUILD_TESTS=ON -DSERRATE_BUILD_EXAMPLES=OFF)
     SERRATE_BACKENDS=host build all
     # ThreadSanitizer cannot see libgomp's barriers, and would call every parallel loop a race.
     [[ $sanitizers != thread ]] || export OMP_NUM_THREADS=1
