@@ -230,15 +230,10 @@ Column concatenate(std::span<const Column> parts) {
       std::move(nodes)));
 }
 
-Column imported(const Column& model, std::shared_ptr<const Target> source,
-                std::shared_ptr<Completion> completion, std::size_t number) {
-  struct Source {
-    std::shared_ptr<const Target> target;
-    std::shared_ptr<Completion> completion;
-  };
+Column imported(const Column& model, std::shared_ptr<const Target> source, std::size_t number) {
   // The array's verdict has made this worker wait until the other has issued its work.
   const Primitive run = [](Evaluator& evaluator, const Node& node) {
-    const auto& [target, ended] = *static_cast<const Source*>(node.payload.get());
+    const auto* target = static_cast<const Target*>(node.payload.get());
     const Buffer& buffer = target->buffers[static_cast<std::size_t>(node.bits)];
     Launcher& launcher = evaluator.launcher();
     launcher.origin = node.origin;
@@ -246,8 +241,8 @@ Column imported(const Column& model, std::shared_ptr<const Target> source,
       launcher.queue().wait_for(*target->fence);
       return launcher.stream().mailbox->borrow(buffer);
     }
-    ended->wait_uninterrupted();
-    if (ended->device_failure) raise(ended->device_failure->facts);
+    // The fence needs nothing more of the other worker, which may be waiting for this one.
+    launcher.wait(*target->fence);
     return launcher.upload(buffer);
   };
   const NodePtr node = make_unique_node({.kind = Node::Kind::primitive,
@@ -256,7 +251,7 @@ Column imported(const Column& model, std::shared_ptr<const Target> source,
                                          .bits = static_cast<Index>(number),
                                          .primitive = run},
                                         {});
-  node->payload = std::make_shared<Source>(Source{std::move(source), std::move(completion)});
+  node->payload = std::move(source);
   return Column(node);
 }
 

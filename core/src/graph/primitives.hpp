@@ -11,7 +11,6 @@
 namespace serrate::detail {
 
 struct Target;
-struct Completion;
 
 /// 0, then the running totals of int64 `counts`.
 Column running_totals(const Column& counts);
@@ -54,7 +53,6 @@ Column duplicate(const Column& column);
 Column concatenate(std::span<const Column> parts);
 
 /// Column `number` of what another stream has been asked for; `model` is that stream's column.
-Column imported(const Column& model, std::shared_ptr<const Target> source,
-                std::shared_ptr<Completion> completion, std::size_t number);
+Column imported(const Column& model, std::shared_ptr<const Target> source, std::size_t number);
 
 }  // namespace serrate::detail

@@ -95,6 +95,7 @@ const Operation& Operation::current() { return *innermost_operation; }
 void Operation::add(const Contents& operand) {
   layouts_.push_back(operand.layout);
   if (operand.verdict && !operand.verdict->has_passed()) verdicts_.push_back(operand.verdict);
+  watched_ = Verdict::first_to_fail(watched_, operand.watched);
   depth_ = std::max(depth_, operand.depth + 1);
   since_ = std::min({since_, operand.since, stream_->intake()});
 }
@@ -142,9 +143,9 @@ Array Operation::finish(const Layout& layout) const {
   stream_->take_in(operation_bytes);
   auto state = std::make_shared<ArrayState>(
       stream_, Contents{is_var ? make_regular(1, list->segments.total(), list->content) : layout,
-                        verdicts_[0], depth_, since_});
+                        verdicts_[0], depth_, since_, watched_});
   if (outer_ != nullptr) return Access::wrap(std::move(state));
-  if (!layout.has_lists()) stream_->add_value(state);
+  if (!layout.has_lists()) stream_->unstarted_values().add(state);
   Array result = Access::wrap(std::move(state));
   if (raises_at_each_call()) evaluate(result).wait(origin_.site);
   return result;

@@ -85,6 +85,7 @@ class Operation {
   mutable std::vector<VerdictPtr> verdicts_;
   int depth_ = 0;
   Index since_ = INT64_MAX;
+  VerdictPtr watched_;
 };
 
 /// Makes the current operation fail, when it is read, if the boolean `fault` holds anywhere.

@@ -26,6 +26,12 @@ Array empty_array() {
 std::vector<Array> read_to_host(std::span<const Array> arrays, const char* reader, CallSite where) {
   std::vector<Array> copies;
   for (const Layout& layout : read(states_of(arrays), reader, where)) {
+    // Adopting its buffers again would wrap each in one more owner.
+    if (const Array& array = arrays[copies.size()];
+        array.device() == Device() && is_readable(*Access::state(array))) {
+      copies.push_back(array);
+      continue;
+    }
     const Operation operation(reader, where, Device());
     copies.push_back(operation.finish(replace_parts(
         layout,

@@ -13,6 +13,8 @@ namespace {
 
 using Delivery = Target::Delivery;
 
+bool is_single_value(const Layout& layout) { return !layout.has_lists(); }
+
 std::shared_ptr<Target> make_target(const StreamState& stream, const VerdictPtr& verdict) {
   auto target = std::make_shared<Target>();
   target->outcome = std::make_shared<Verdict>(
@@ -58,8 +60,14 @@ std::vector<Submitted> submit(std::span<const ArrayPtr> arrays, Delivery deliver
       results[i].started = {completion, results[i].target->outcome};
       const std::scoped_lock lock(arrays[i]->mutex);
       if (arrays[i]->started) continue;
-      arrays[i]->contents = {*results[i].layout, results[i].target->outcome};
-      if (whole) arrays[i]->started = results[i].started;
+      arrays[i]->contents = {.layout = *results[i].layout,
+                             .verdict = results[i].target->outcome,
+                             .watched = arrays[i]->contents.watched};
+      if (!whole) continue;
+      arrays[i]->started = results[i].started;
+      if (delivery == Delivery::none && is_single_value(*results[i].layout)) {
+        stream.unread_values().add(arrays[i]);
+      }
     }
   }
   return results;
@@ -80,18 +88,16 @@ std::optional<Layout> already_on_host(ArrayState& array) {
   return is_resident(contents.layout) ? std::optional(contents.layout) : std::nullopt;
 }
 
-bool is_single_value(const Layout& layout) { return !layout.has_lists(); }
-
 /// Other values of the stream that are ready on a GPU, which can share a copy for nothing.
 std::vector<ArrayPtr> ready_values(StreamState& stream, std::span<const ArrayPtr> besides) {
   constexpr std::size_t most = 127;
   std::vector<ArrayPtr> ready;
-  for (ArrayPtr& value : stream.live_values()) {
-    if (ready.size() == most) break;
+  for (const ArrayPtr& value : stream.unread_values().take(most)) {
     if (std::ranges::find(besides, value) != besides.end()) continue;
     const std::scoped_lock lock(value->mutex);
-    const std::optional<Started>& started = value->started;
-    if (!value->on_host && started && started->completion->is_set() && !started->failure()) {
+    if (!value->started->completion->is_set()) {
+      stream.unread_values().add(value);
+    } else if (!value->on_host && !value->started->failure()) {
       ready.push_back(value);
     }
   }
@@ -124,7 +130,7 @@ Contents transfer(const ArrayPtr& array, StreamState& to) {
       *source.layout,
       [&](const Column& column, std::size_t number) {
         if (!same_device) to.take_in(column.size().known_or(0) * item_size(column.dtype()));
-        return imported(column, source.target, source.started.completion, number);
+        return imported(column, source.target, number);
       },
       [](const Size& size) { return size; });
   return {layout, source.started.outcome, 1, to.intake()};
@@ -149,13 +155,13 @@ Contents operand_on(const ArrayPtr& array, StreamState& stream) {
 
   constexpr int max_depth = 128;
   Contents contents = array->snapshot();
-  if (contents.depth >= max_depth ||
-      stream.intake() - contents.since > StreamState::pending_intake) {
+  if (contents.depth >= max_depth || stream.intake() - contents.since > stream.pending_intake()) {
     submit({&array, 1}, Delivery::none, false);
     contents = array->snapshot();
   }
+  contents.watched = Verdict::first_to_fail(contents.watched, contents.verdict);
   // Nothing behind a failure is ever computed, so its graph would grow without end.
-  if (contents.verdict && contents.verdict->failure()) contents.layout = hollow(contents.layout);
+  if (contents.watched && contents.watched->failure()) contents.layout = hollow(contents.layout);
   return contents;
 }
 

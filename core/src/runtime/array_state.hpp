@@ -23,6 +23,9 @@ struct Contents {
   int depth = 0;
   /// The stream's intake when the oldest of those was called.
   Index since = INT64_MAX;
+  /// The oldest open verdict behind it. A caller that stays ahead of the worker never finds the
+  /// newest one settled, and learns of a failure from this one.
+  VerdictPtr watched{};
 };
 
 struct ArrayState {

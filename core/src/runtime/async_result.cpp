@@ -23,9 +23,11 @@ void after_all(const std::vector<std::shared_ptr<Event>>& events,
   count_down();
 }
 
-std::shared_ptr<ResultState> pending_result() {
+/// A result that is waited for as the last of `events` is.
+std::shared_ptr<ResultState> pending_result(
+    const std::vector<std::shared_ptr<Event>>& events = {}) {
   auto state = std::make_shared<ResultState>();
-  state->ended = std::make_shared<Event>(nullptr);
+  state->ended = std::make_shared<Event>(events.empty() ? nullptr : events.back()->patience());
   return state;
 }
 
@@ -81,12 +83,12 @@ AsyncResult result_of(std::vector<Started> work) {
   for (const Started& started : work) {
     if (events.empty() || events.back() != started.completion) events.push_back(started.completion);
   }
-  auto state = std::make_shared<ResultState>();
+  const bool is_one = events.size() == 1;
+  auto state = is_one ? std::make_shared<ResultState>() : pending_result(events);
   state->work = std::move(work);
-  if (events.size() == 1) {
+  if (is_one) {
     state->ended = events[0];
   } else {
-    state->ended = std::make_shared<Event>(nullptr);
     after_all(events, [ended = state->ended] { ended->set(); });
   }
   return Access::wrap(std::move(state));
@@ -134,7 +136,7 @@ AsyncResult when_all(std::span<const AsyncResult> results) {
     parts.push_back(Access::state(result));
     events.push_back(parts.back()->ended);
   }
-  const std::shared_ptr<ResultState> all = detail::pending_result();
+  const std::shared_ptr<ResultState> all = detail::pending_result(events);
   detail::after_all(events, [all, parts = std::make_shared<decltype(parts)>(std::move(parts))] {
     for (const auto& part : *parts) {
       all->failure = earliest(all->failure, part->earliest_failure());

@@ -65,7 +65,7 @@ void Attempt::issue(std::vector<std::shared_ptr<Target>> targets,
   for (const auto& target : targets_) {
     target->columns = {};
     target->sizes = {};
-    if (target->delivery == Target::Delivery::on_device) target->fence = fence_;
+    if (target->delivery != Target::Delivery::none) target->fence = fence_;
     verdicts_.push_back(target->outcome);
   }
   decided_ = verdicts_.size();
@@ -74,11 +74,13 @@ void Attempt::issue(std::vector<std::shared_ptr<Target>> targets,
 }
 
 void Attempt::list(const VerdictPtr& verdict) {
-  if (verdict->is_settled()) return;
-  if (verdict->stream != evaluator_->launcher().stream().id) {
+  if (verdict->is_settled()) {
+    follows_failure_ = follows_failure_ || !verdict->has_passed();
+  } else if (verdict->stream != evaluator_->launcher().stream().id) {
     // The other worker may in turn be waiting for a verdict that is in flight here.
     finish_earlier_();
     verdict->published->wait_uninterrupted();
+    list(verdict);
   } else if (verdict->progress == Verdict::Progress::in_flight) {
     ++counters().size_readbacks;
     finish_earlier_();
@@ -89,28 +91,43 @@ void Attempt::list(const VerdictPtr& verdict) {
   }
 }
 
+FailurePtr Attempt::failure_of(const std::function<void()>& work) {
+  try {
+    try {
+      work();
+    } catch (const MemoryError&) {
+      // Attempts on the device keep the inputs of their checks, to explain a failure.
+      finish_earlier_();
+      work();
+    }
+  } catch (const std::exception&) {
+    return failure_from(std::current_exception(), evaluator_->launcher());
+  }
+  return nullptr;
+}
+
 void Attempt::run_check(const VerdictPtr& verdict) {
   const Column& fault = verdict->check->fault;
-  const bool by_size = fault.node()->kind == Node::Kind::size;
   if (!batch_.empty()) {
-    const bool joins = batch_.size() < max_batch && evaluator_->is_within_reach(fault);
+    const bool joins =
+        !follows_failure_ && batch_.size() < max_batch && evaluator_->is_within_reach(fault);
     if (!joins) settle_batch();
   }
   if (verdict->inherited()) return;
-  try {
+  bool sizes_are_wrong = false;
+  verdict->own_failure = failure_of([&] {
     evaluator_->launcher().origin = fault.node()->origin;
-    if (by_size) {
-      if (evaluator_->resolve(size_from(fault)) == 0) return;
-      // Explaining may launch kernels, so the checks before this one must have passed.
-      if (!batch_.empty()) settle_batch();
-      if (!verdict->inherited()) verdict->own_failure = explain(*verdict->check, 0);
+    if (fault.node()->kind == Node::Kind::size) {
+      sizes_are_wrong = evaluator_->resolve(size_from(fault)) != 0;
     } else if (evaluator_->resolve(fault.size()) > 0) {
       evaluator_->prepare(fault);
       batch_.push_back(verdict);
     }
-  } catch (const std::exception&) {
-    verdict->own_failure = failure_from(std::current_exception(), evaluator_->launcher());
-  }
+  });
+  if (!sizes_are_wrong) return;
+  // Explaining may launch kernels, so the checks before this one must have passed.
+  if (!batch_.empty()) settle_batch();
+  if (!verdict->inherited()) verdict->own_failure = explain(*verdict->check, 0);
 }
 
 std::vector<Evaluator::Fault> Attempt::batch_faults() const {
@@ -122,12 +139,7 @@ std::vector<Evaluator::Fault> Attempt::batch_faults() const {
 }
 
 void Attempt::settle_batch() {
-  FailurePtr failure;
-  try {
-    evaluator_->materialize({}, batch_faults());
-  } catch (const std::exception&) {
-    failure = failure_from(std::current_exception(), evaluator_->launcher());
-  }
+  const FailurePtr failure = failure_of([&] { evaluator_->materialize({}, batch_faults()); });
   evaluator_->launcher().wait_for_readback();
   if (failure) {
     for (const VerdictPtr& verdict : batch_) verdict->own_failure = failure;
@@ -161,6 +173,7 @@ FailurePtr Attempt::explain(const Check& check, Index position) {
     DeviceProbe probe(*evaluator_, position);
     facts = check.explain(probe);
   } catch (const Error& error) {
+    facts.kind = error.facts().kind;
     facts.cause = text("the data is wrong at position ", position,
                        ", and looking closer failed: ", error.facts().cause);
   }
@@ -190,25 +203,18 @@ void Attempt::run_targets() {
              return evaluator_->is_within_reach(column);
            });
   };
-  if (!batch_.empty() && !std::ranges::all_of(targets_, within_reach)) settle_batch();
+  if (!batch_.empty() && (follows_failure_ || !std::ranges::all_of(targets_, within_reach))) {
+    settle_batch();
+  }
 
   std::vector<std::shared_ptr<Target>> live = targets_;
   std::erase_if(live, [](const auto& target) { return target->outcome->inherited() != nullptr; });
-  try {
-    compute(live);
-    return;
-  } catch (const std::exception&) {
-    const FailurePtr failure = failure_from(std::current_exception(), evaluator_->launcher());
-    if (live.size() == 1) std::exchange(live, {})[0]->outcome->own_failure = failure;
-  }
+  if (!failure_of([&] { compute(live); })) return;
   // One array that cannot be computed must not take the checks or the other arrays with it.
   if (!batch_.empty()) settle_batch();
   for (const auto& target : live) {
-    try {
-      if (!target->outcome->inherited()) compute({&target, 1});
-    } catch (const std::exception&) {
-      target->outcome->own_failure = failure_from(std::current_exception(), evaluator_->launcher());
-    }
+    if (target->outcome->inherited()) continue;
+    target->outcome->own_failure = failure_of([&] { compute({&target, 1}); });
   }
 }
 

@@ -41,6 +41,8 @@ class Attempt {
 
  private:
   void list(const VerdictPtr& verdict);
+  /// Null, or the failure of `work`.
+  FailurePtr failure_of(const std::function<void()>& work);
   void run_check(const VerdictPtr& verdict);
   void run_targets();
   void compute(std::span<const std::shared_ptr<Target>> targets);
@@ -62,6 +64,9 @@ class Attempt {
   std::size_t decided_ = 0;
   std::size_t concluded_ = 0;
   std::vector<VerdictPtr> batch_;
+  /// Whether some of the work depends on a failure. Its graph may lead into another stream's, and
+  /// is not to be walked, so nothing joins a batch.
+  bool follows_failure_ = false;
   std::shared_ptr<abi::Fence> fence_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "runtime/waiting.hpp"
 #include "serrate/error.hpp"
 #include "serrate/stream.hpp"
 #include "support/log.hpp"
@@ -52,6 +53,8 @@ Device first_working_gpu_or_cpu() {
 Device automatic() {
   const std::string chosen = detail::environment("SERRATE_DEVICE");
   if (!chosen.empty() && chosen != "auto") return parse(chosen, " in SERRATE_DEVICE");
+  // A thread that waited here with the host language's lock would stop the one that is choosing.
+  const detail::Unlocked unlocked;
   static const Device best = first_working_gpu_or_cpu();
   return best;
 }

@@ -61,6 +61,8 @@ void Mailbox::retire(std::shared_ptr<void> memory) {
 void Mailbox::report(FailurePtr failure) {
   constexpr std::size_t most_kept = 4096;
   const std::scoped_lock lock(mutex_);
+  // Checks that share a kernel also share its failure.
+  if (std::ranges::find(unraised_, failure) != unraised_.end()) return;
   if (unraised_.size() >= most_kept) std::erase_if(unraised_, &is_raised);
   if (unraised_.size() >= most_kept) {
     log_unraised(*unraised_.back());

@@ -8,6 +8,7 @@
 #include "runtime/counters.hpp"
 #include "runtime/modules.hpp"
 #include "runtime/process.hpp"
+#include "runtime/stream_state.hpp"
 #include "serrate/error.hpp"
 #include "support/text.hpp"
 
@@ -80,7 +81,10 @@ std::shared_ptr<void> DeviceMemory::try_allocate(const std::shared_ptr<abi::Queu
 
 Buffer DeviceMemory::allocate_for_caller(DType dtype, Index count) {
   const Index bytes = bytes_for(dtype, count);
-  if (!try_charge(bytes)) refuse(bytes);
+  if (!try_charge(bytes)) {
+    if (bytes <= limit_) StreamState::wait_for_all();
+    if (!try_charge(bytes)) refuse(bytes);
+  }
   constexpr std::size_t huge_page = std::size_t{2} << 20U;
   const auto size = static_cast<std::size_t>(bytes);
   const std::size_t alignment = size >= 2 * huge_page ? huge_page : 64;

@@ -17,8 +17,8 @@ namespace {
 using StreamPtr = std::shared_ptr<StreamState>;
 
 struct Registry {
+  WeakList<StreamState> all;
   std::mutex mutex;
-  std::vector<std::weak_ptr<StreamState>> all;
   std::vector<StreamPtr> defaults;
   std::atomic<WaitPolicy> policy = WaitPolicy::automatic;
   /// Held while a default stream starts, which can take a second.
@@ -44,15 +44,6 @@ StreamPtr find_default(Device device) {
   return find(registry().defaults, device);
 }
 
-std::vector<StreamPtr> all_streams() {
-  std::vector<StreamPtr> live;
-  const std::scoped_lock lock(registry().mutex);
-  for (const auto& known : registry().all) {
-    if (auto stream = known.lock()) live.push_back(std::move(stream));
-  }
-  return live;
-}
-
 std::vector<StreamPtr> current_streams() {
   require_running();
   std::vector<StreamPtr> streams;
@@ -71,7 +62,7 @@ void synchronize_all(const std::vector<StreamPtr>& streams, CallSite where) {
   require_running();
   std::vector<std::shared_ptr<Completion>> ends;
   for (const StreamPtr& stream : streams) {
-    start(stream->live_values());
+    start(stream->unstarted_values().take());
     ends.push_back(stream->flush());
   }
   {
@@ -100,9 +91,7 @@ StreamPtr StreamState::start(Device device) {
     if (!is_forked()) delete ended;
   });
   stream->patience()->policy = registry().policy.load();
-  const std::scoped_lock lock(registry().mutex);
-  std::erase_if(registry().all, [](const auto& known) { return known.expired(); });
-  registry().all.push_back(stream);
+  registry().all.add(stream);
   return stream;
 }
 
@@ -118,15 +107,22 @@ StreamPtr StreamState::current(Device device) {
   return registry().defaults.emplace_back(std::move(stream));
 }
 
+void StreamState::wait_for_all() {
+  const TraceSpan span({"back-pressure", "wait", {}});
+  for (const StreamPtr& stream : registry().all.live()) stream->flush()->wait();
+}
+
 void StreamState::drain_all() {
-  const std::vector<StreamPtr> streams = all_streams();
-  for (const StreamPtr& stream : streams) stream->open_gates();
+  const std::vector<StreamPtr> streams = registry().all.live();
+  for (const StreamPtr& stream : streams) {
+    for (const auto& gate : stream->gates_.take()) gate->set();
+  }
   const Unlocked unlocked;
   for (const StreamPtr& stream : streams) stream->flush()->wait_uninterrupted();
 }
 
 void StreamState::close_all() {
-  for (const StreamPtr& stream : all_streams()) stream->close();
+  for (const StreamPtr& stream : registry().all.live()) stream->close();
 }
 
 }  // namespace detail

@@ -28,14 +28,23 @@ StreamState::StreamState(Device device)
 
 StreamState::~StreamState() { close(); }
 
+Index StreamState::pending_intake() const {
+  // Eight times as much may be queued, which then fills half of the limit.
+  return std::clamp(memory().limit() / 16, Index{4} << 20, Index{256} << 20);
+}
+
+void StreamState::forget_ended() {
+  while (!queued_.empty() && queued_.front().completion->is_set()) queued_.pop_front();
+}
+
 void StreamState::make_room() {
   constexpr std::size_t max_queued = 256;
   while (true) {
     std::unique_lock lock(mutex_);
-    while (!queued_.empty() && queued_.front().completion->is_set()) queued_.pop_front();
+    forget_ended();
     // What is queued holds its inputs, so bytes are bounded as well as requests.
     const bool heavy =
-        queued_.size() > 2 && queued_.back().intake - queued_.front().intake > 8 * pending_intake;
+        queued_.size() > 2 && queued_.back().intake - queued_.front().intake > 8 * pending_intake();
     if (queued_.size() < max_queued && !heavy) return;
     // Waiting for several at once saves waking the caller for each.
     const std::shared_ptr<Completion> awaited = queued_[heavy ? 0 : max_queued / 4].completion;
@@ -51,6 +60,7 @@ std::shared_ptr<Completion> StreamState::submit(Request request) {
   const std::scoped_lock lock(mutex_);
   request.loose_checks = std::exchange(checks_, {});
   parts_.mailbox->post(std::move(request));
+  forget_ended();
   queued_.push_back({completion, intake()});
   return completion;
 }
@@ -60,49 +70,19 @@ void StreamState::add_check(VerdictPtr check) {
   std::unique_lock lock(mutex_);
   if (checks_.empty()) checks_intake_ = intake();
   checks_.push_back(std::move(check));
-  if (checks_.size() < max_pending && intake() - checks_intake_ <= pending_intake) return;
+  if (checks_.size() < max_pending && intake() - checks_intake_ <= pending_intake()) return;
   lock.unlock();
   make_room();
   submit({});
 }
 
-void StreamState::add_value(const std::shared_ptr<ArrayState>& value) {
-  const std::scoped_lock lock(mutex_);
-  if (values_.size() >= values_to_prune_) {
-    std::erase_if(values_, [](const auto& known) { return known.expired(); });
-    values_to_prune_ = 2 * values_.size() + 16;
-  }
-  values_.push_back(value);
-}
-
-std::vector<std::shared_ptr<ArrayState>> StreamState::live_values() {
-  std::vector<std::shared_ptr<ArrayState>> live;
-  const std::scoped_lock lock(mutex_);
-  std::erase_if(values_, [](const auto& known) { return known.expired(); });
-  for (const auto& known : values_) {
-    if (auto value = known.lock()) live.push_back(std::move(value));
-  }
-  return live;
-}
-
 std::shared_ptr<Gate> StreamState::add_gate() {
   auto gate = std::make_shared<Gate>();
-  {
-    const std::scoped_lock lock(mutex_);
-    std::erase_if(gates_, [](const auto& known) { return known.expired(); });
-    gates_.push_back(gate);
-  }
+  gates_.add(gate);
   Request request;
   request.gate = gate;
   submit(std::move(request));
   return gate;
-}
-
-void StreamState::open_gates() {
-  const std::scoped_lock lock(mutex_);
-  for (const auto& known : gates_) {
-    if (const auto gate = known.lock()) gate->set();
-  }
 }
 
 std::shared_ptr<Completion> StreamState::flush() {

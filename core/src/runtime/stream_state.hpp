@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runtime/launcher.hpp"
+#include "support/weak_list.hpp"
 
 namespace serrate::detail {
 
@@ -20,13 +21,11 @@ class Gate : public Event {
 
 class StreamState {
  public:
-  /// How much new data may arrive on a stream, in bytes, before the expressions that were pending
-  /// at the start are computed. Pending expressions keep their inputs alive.
-  static constexpr Index pending_intake = Index{256} << 20;
-
   static std::shared_ptr<StreamState> start(Device device);
   /// The calling thread's current stream.
   static std::shared_ptr<StreamState> current(Device device);
+  /// Waits for every stream's work, and so for the memory that it frees.
+  static void wait_for_all();
   /// Opens every gate, and waits for every stream's work.
   static void drain_all();
   static void close_all();
@@ -45,6 +44,9 @@ class StreamState {
   /// A clock that advances with the data and the operations that the stream takes in.
   [[nodiscard]] Index intake() const { return intake_.load(std::memory_order_relaxed); }
   void take_in(Index bytes) { intake_.fetch_add(bytes, std::memory_order_relaxed); }
+  /// How much may be taken in before the expressions that were pending at the start are computed.
+  /// Pending expressions keep their inputs alive.
+  [[nodiscard]] Index pending_intake() const;
 
   /// Back-pressure: waits while too much is queued.
   void make_room();
@@ -53,13 +55,14 @@ class StreamState {
 
   /// Notes a check, so that it runs even if its array is dropped.
   void add_check(VerdictPtr check);
-  /// Notes a single value, which `synchronize` starts and a read of another may bring along.
-  void add_value(const std::shared_ptr<ArrayState>& value);
-  std::vector<std::shared_ptr<ArrayState>> live_values();
+  /// Single values for `synchronize` to start.
+  WeakList<ArrayState>& unstarted_values() { return unstarted_values_; }
+  /// Single values that have been started, which a read of another may bring along.
+  WeakList<ArrayState>& unread_values() { return unread_values_; }
 
   std::shared_ptr<Gate> add_gate();
 
-  /// Starts the values and checks that are pending, and gives the end of all the work so far.
+  /// Starts the checks that are pending, and gives the end of all the work so far.
   std::shared_ptr<Completion> flush();
 
  private:
@@ -68,7 +71,7 @@ class StreamState {
     Index intake;
   };
 
-  void open_gates();
+  void forget_ended();
   void close();
 
   StreamParts parts_;
@@ -77,9 +80,9 @@ class StreamState {
   std::deque<Queued> queued_;
   std::vector<VerdictPtr> checks_;
   Index checks_intake_ = 0;
-  std::vector<std::weak_ptr<ArrayState>> values_;
-  std::size_t values_to_prune_ = 0;
-  std::vector<std::weak_ptr<Gate>> gates_;
+  WeakList<ArrayState> unstarted_values_;
+  WeakList<ArrayState> unread_values_;
+  WeakList<Gate> gates_;
   std::once_flag closed_;
   std::thread worker_;
 };

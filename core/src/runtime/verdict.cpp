@@ -4,6 +4,11 @@
 #include <utility>
 
 namespace serrate::detail {
+namespace {
+
+std::atomic<std::uint64_t> verdicts_made = 0;
+
+}  // namespace
 
 void Failure::raise_at(const char* reader, CallSite where) {
   raised = true;
@@ -31,6 +36,15 @@ VerdictPtr Verdict::all_of(std::vector<VerdictPtr> verdicts, std::uint64_t strea
   if (verdicts.size() <= 1) return verdicts.empty() ? nullptr : verdicts[0];
   return std::make_shared<Verdict>(stream, std::move(verdicts));
 }
+
+VerdictPtr Verdict::first_to_fail(const VerdictPtr& a, const VerdictPtr& b) {
+  if (!a || a->has_passed()) return b && !b->has_passed() ? b : nullptr;
+  if (!b || b->has_passed() || a->failure()) return a;
+  return b->failure() || b->number_ < a->number_ ? b : a;
+}
+
+Verdict::Verdict(std::uint64_t owner, std::vector<VerdictPtr> earlier)
+    : stream(owner), after(std::move(earlier)), number_(++verdicts_made) {}
 
 FailurePtr Verdict::inherited() const {
   FailurePtr first;

@@ -63,8 +63,10 @@ class Verdict {
   /// Null stands for a verdict that has passed.
   static VerdictPtr all_of(std::vector<VerdictPtr> verdicts, std::uint64_t stream);
 
-  Verdict(std::uint64_t owner, std::vector<VerdictPtr> earlier)
-      : stream(owner), after(std::move(earlier)) {}
+  /// Whichever of two verdicts will show a failure first. Null if both have passed.
+  static VerdictPtr first_to_fail(const VerdictPtr& a, const VerdictPtr& b);
+
+  Verdict(std::uint64_t owner, std::vector<VerdictPtr> earlier);
 
   [[nodiscard]] bool is_settled() const { return settled_.load(std::memory_order_acquire); }
   [[nodiscard]] bool has_passed() const { return is_settled() && !failure_; }
@@ -89,6 +91,7 @@ class Verdict {
   FailurePtr own_failure;
 
  private:
+  std::uint64_t number_;
   std::atomic<bool> settled_ = false;
   FailurePtr failure_;
 };

@@ -57,6 +57,7 @@ class Event {
 
   [[nodiscard]] bool is_set() const { return set_.load(std::memory_order_acquire); }
   void set();
+  [[nodiscard]] const std::shared_ptr<const Patience>& patience() const { return patience_; }
 
   /// Waits on a caller's thread, which the user may interrupt. False at the deadline.
   bool wait(Clock::time_point deadline = Clock::time_point::max());

@@ -23,10 +23,16 @@ bool Worker::step() {
   Mailbox& mailbox = *launcher_.stream().mailbox;
   const Patience& patience = *launcher_.stream().patience;
   while (!flights_.empty() && flights_.front().attempt.fence().reached()) land_oldest();
-  launcher_.hold_retired();
-  launcher_.tidy();
+  // Taken first, so that memory that was retired before a request is free when it ends.
+  std::optional<Request> request = mailbox.take_request();
+  try {
+    launcher_.hold_retired();
+    launcher_.tidy();
+  } catch (const std::exception&) {
+    fail(std::current_exception());
+  }
 
-  if (std::optional<Request> request = mailbox.take_request()) {
+  if (request) {
     run(std::move(*request));
   } else if (const auto hold = launcher_.oldest_hold(); hold || !flights_.empty()) {
     abi::Fence& fence = flights_.empty() ? *hold : flights_.front().attempt.fence();
