@@ -5,6 +5,7 @@ import os as _os
 
 from . import _core, errors
 from ._array import Array, AsyncValue, Record
+from ._buffers import from_buffers, is_valid, to_buffers, validity_error
 from ._combinatorics import argcartesian, argcombinations, cartesian, combinations
 from ._convert import (
     fields,
@@ -84,12 +85,14 @@ __all__ = [
     "fields",
     "firsts",
     "flatten",
+    "from_buffers",
     "from_iter",
     "from_json",
     "from_numpy",
     "from_parquet",
     "histogram",
     "is_ready",
+    "is_valid",
     "local_index",
     "materialize",
     "max",
@@ -104,12 +107,14 @@ __all__ = [
     "synchronize",
     "to_backend",
     "to_backend_async",
+    "to_buffers",
     "to_json",
     "to_list",
     "to_numpy",
     "trim_memory",
     "type",
     "unzip",
+    "validity_error",
     "values_astype",
     "when_all",
     "where",

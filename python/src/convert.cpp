@@ -4,6 +4,7 @@
 #include <nanobind/ndarray.h>
 
 #include "binding.hpp"
+#include "serrate/buffers.hpp"
 #include "serrate/error.hpp"
 #include "serrate/parquet.hpp"
 
@@ -113,9 +114,34 @@ nb::object to_ndarray(const std::shared_ptr<const void>& data, DType dtype,
       nb::ndarray<nb::numpy, nb::ro>(data.get(), sizes.size(), sizes.data(), owner, nullptr, code));
 }
 
+void bind_buffers(nb::module_& module) {
+  module.def("from_buffers", [](std::string_view form, Index length, const nb::callable& fetch) {
+    using Bytes = nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>;
+    std::vector<Bytes> held;
+    const auto source = [&](std::string_view form_key, std::string_view role) {
+      const Bytes& bytes = held.emplace_back(nb::cast<Bytes>(fetch(form_key, role)));
+      return std::span(static_cast<const std::byte*>(bytes.data()), bytes.nbytes());
+    };
+    return from_buffers(form, length, source, here());
+  });
+  module.def("to_buffers", [](const Array& array) {
+    const Buffers buffers = to_buffers(array, here());
+    nb::dict container;
+    for (const auto& [key, dense] : buffers.container)
+      container[key.c_str()] = to_ndarray(dense.data, dense.dtype, dense.shape);
+    return nb::make_tuple(buffers.form, buffers.length, container);
+  });
+  module.def("validity_error", [](const Array& array) { return validity_error(array, here()); });
+}
+
 }  // namespace
 
 void bind_convert(nb::module_& module) {
+  bind_buffers(module);
+  module.def("preview", [](const Array& array, int width) {
+    const std::string shown = preview(array, width, here());
+    return nb::steal(PyUnicode_DecodeUTF8(shown.data(), std::ssize(shown), "replace"));
+  });
   module.def("from_iter", [](nb::handle items, nb::handle simplify) {
     Builder builder;
     for (const nb::handle item : items) feed(item, builder, simplify);

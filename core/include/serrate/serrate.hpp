@@ -4,6 +4,7 @@
 #include "serrate/array.hpp"
 #include "serrate/async_result.hpp"
 #include "serrate/async_value.hpp"
+#include "serrate/buffers.hpp"
 #include "serrate/call_site.hpp"
 #include "serrate/combinatorics.hpp"
 #include "serrate/convert.hpp"

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 
+#include "io/generate.hpp"
 #include "layout/take.hpp"
 #include "ops/operation.hpp"
 
@@ -15,13 +16,6 @@ namespace serrate::detail {
 namespace {
 
 Layout import_field(const arrow::Array& array, bool is_nullable, const std::string& path);
-
-template <class T, class Generate>
-Column generate(Index count, const Generate& value_at) {
-  const Buffer buffer = DeviceMemory::of(Device()).allocate_for_caller(dtype_of<T>, count);
-  for (Index i = 0; i < count; ++i) buffer.data<T>()[i] = value_at(i);
-  return Operation::current().adopt(buffer);
-}
 
 Layout import_numbers(const arrow::Array& array, DType dtype) {
   const auto* first = array.data()->GetValues<std::byte>(1, array.offset() * item_size(dtype));

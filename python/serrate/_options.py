@@ -1,0 +1,27 @@
+"""The arguments that most of Awkward Array's functions share, and that serrate has no use for."""
+
+from typing import Any
+
+from . import errors
+
+_HARMLESS: dict[str, tuple[Any, ...]] = {
+    "highlevel": (True,),
+    "behavior": (None, {}),
+    "attrs": (None, {}),
+    "parameters": (None, {}),
+}
+
+
+def only_defaults(options: dict[str, Any], **defaults: Any) -> None:
+    """Refuses every option that would change anything.
+
+    Args:
+        options: What the caller gave beyond the arguments that serrate implements.
+        defaults: The function's own such options, each with the one value that it may have.
+    """
+    for name, value in options.items():
+        allowed = (defaults[name],) if name in defaults else _HARMLESS.get(name)
+        if allowed is None:
+            raise errors.TypeError(f"unexpected keyword argument {name!r}")
+        if value not in allowed:
+            raise errors.NotImplementedError(f"serrate does not support {name}={value!r}")
