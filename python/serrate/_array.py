@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _core, _host, errors
+from . import _core, _host, _numpy_functions, _to_numpy, errors
+from ._assignment import is_temporary
+from ._options import only_defaults
 from ._types import Type, describe
 
 #: An array of serrate's, or anything that can be made into one.
@@ -19,6 +21,7 @@ ArrayLike: TypeAlias = Any
 Operand: TypeAlias = _core.Handle | _core.Scalar | float
 
 _WEAK = frozenset({bool, int, float})
+_TYPE_WIDTH = 60
 
 
 def _binary(name: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
@@ -46,8 +49,11 @@ class Lazy:
 
     @property
     def type(self) -> Type:
-        """The type. If a length in it depends on the data, this is a read."""
-        return describe(self._handle.read_type())
+        """The type. This is a read if a length depends on the data, or the value may be None."""
+        found = describe(self._handle.read_type())
+        if found.kind == "option" and not _core.to_list(_core.is_missing(self._handle)):
+            return found.content
+        return found
 
     @property
     def fields(self) -> list[str]:
@@ -71,15 +77,8 @@ class Lazy:
     tolist = to_list
 
     def to_numpy(self, allow_missing: bool = True) -> NDArray[Any]:
-        """Reads a rectangular array of numbers; see `serrate.to_numpy`."""
-        data, valid = _core.to_dense(self._handle)
-        if valid is None:
-            return data
-        if allow_missing:
-            return np.ma.MaskedArray(data, ~valid)
-        if not valid.all():
-            raise errors.ValueError("the array has missing values")
-        return data
+        """Reads a rectangular array; see `serrate.to_numpy`."""
+        return _to_numpy.to_numpy(self._handle, allow_missing)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.to_numpy(allow_missing=False), dtype=dtype, copy=copy)
@@ -96,6 +95,32 @@ class Lazy:
             return wrap(self._handle.slice((name,)))
         except errors.FieldNotFoundError as error:
             raise AttributeError(error.cause) from None
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not name.startswith("_"):
+            raise AttributeError(f"fields are not set as attributes; write x[{name!r}] = value")
+        object.__setattr__(self, name, value)
+
+    def __copy__(self) -> Any:
+        return wrap(self._handle)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Any:
+        return wrap(_core.copy(self._handle))
+
+    def __str__(self) -> str:
+        return _core.preview(self._handle, 80)
+
+    def __repr__(self) -> str:
+        values = _core.preview(self._handle, 50)
+        notation = str(self.type)
+        if len(notation) > _TYPE_WIDTH:
+            notation = notation[: _TYPE_WIDTH - 3] + "..."
+        return f"<{type(self).__name__} {values} type={notation!r} device={self.device!r}>"
+
+    def __array_function__(
+        self, function: Callable[..., Any], types: Any, args: Sequence[Any], kwargs: dict[str, Any]
+    ) -> Any:
+        return _numpy_functions.call(function, args, kwargs)
 
     def __dir__(self) -> Iterable[str]:
         return [*super().__dir__(), *filter(str.isidentifier, self.fields)]
@@ -139,28 +164,95 @@ class Lazy:
     __invert__ = _unary("invert")
 
 
-class Array(Lazy):
+class _Assignable(Lazy):
+    """Setting and deleting fields changes this object alone, not arrays that share its data."""
+
+    __slots__ = ()
+
+    def __setitem__(self, where: str | Sequence[str], what: ArrayLike) -> None:
+        path = field_path(where)
+        if is_temporary(self):
+            raise _lost(f"x['outer', {', '.join(map(repr, path))}] = value")
+        self._handle = _core.with_field(self._handle, operand(what, self._handle), path)
+
+    def __delitem__(self, where: str | Sequence[str]) -> None:
+        path = field_path(where)
+        if is_temporary(self):
+            raise _lost(f"del x['outer', {', '.join(map(repr, path))}]")
+        self._handle.slice(path)  # Unlike without_field, this needs records.
+        self._handle = _core.without_field(self._handle, path)
+
+
+def _lost(spelling: str) -> errors.TypeError:
+    return errors.TypeError(
+        "this would change only a temporary, such as x.outer, and be lost; "
+        f"write {spelling}, or give the temporary a name"
+    )
+
+
+class _Mask:
+    """What `Array.mask` gives."""
+
+    __slots__ = ("_handle",)
+
+    def __init__(self, handle: _core.Handle) -> None:
+        self._handle = handle
+
+    def __getitem__(self, flags: ArrayLike) -> Any:
+        return wrap(_core.mask(self._handle, as_handle(flags, self._handle), True))
+
+
+class Array(_Assignable):
     """Nested lists, records, missing values, strings and numbers on one device.
 
     No operation on an array waits for its device. An error in the data is raised by
     each read of a result that depends on it, and names the line that caused it.
 
     Args:
-        data: Nested Python objects, a NumPy array, a dict of columns or another array.
+        data: Nested Python objects, a NumPy array, JSON, another array, or a dict of columns
+            of one length.
+        with_name: A name for the outermost records.
         backend: The device to move it to; by default it stays where it is.
     """
 
     __slots__ = ()
 
-    def __init__(self, data: ArrayLike, *, backend: str | None = None) -> None:
+    def __init__(
+        self,
+        data: ArrayLike,
+        *,
+        with_name: str | None = None,
+        backend: str | None = None,
+        check_valid: bool = False,
+        **options: Any,
+    ) -> None:
+        only_defaults(options, named_axis=None)
         if isinstance(data, Mapping):
-            columns = handles(data.values())
-            handle = _core.zip(columns, list(data), 1, "", False, False)
+            handle = _core.from_columns(handles(data.values()), list(data))
         else:
-            handle = as_handle(data)
+            handle = _core.from_json(data) if isinstance(data, str) else as_handle(data)
         if handle.ndim() == 0:
             raise errors.TypeError(f"an Array cannot be made of a {type(data).__name__}")
-        self._handle = handle if backend is None else handle.to_backend(backend)
+        if check_valid:
+            _core.evaluate([handle]).wait()
+        self._handle = _named_and_moved(handle, with_name, backend)
+
+    @property
+    def mask(self) -> _Mask:
+        """``x.mask[flags]`` puts None where ``x[flags]`` would drop an item."""
+        return _Mask(self._handle)
+
+    def __iter__(self) -> Iterator[Any]:
+        """Reads the array once. Lists and records are on the CPU, and other items are plain."""
+        if self.ndim == 1 and not self.fields:
+            values: list[Any] = self.to_list()
+            return iter(values)
+        items = _core.Items(self._handle)
+        return (None if item is None else wrap(item) for item in map(items.at, range(items.size())))
+
+    def __reversed__(self) -> Iterator[Any]:
+        backwards: Array = self[::-1]
+        return iter(backwards)
 
     def __len__(self) -> int:
         return self._handle.size()
@@ -174,13 +266,31 @@ class Array(Lazy):
         return bool(self[0])
 
 
-class Record(Lazy):
-    """One record, which stays on its device like an array."""
+class Record(_Assignable):
+    """One record, which stays on its device like an array. It has fields, and no length.
+
+    Args:
+        data: A dict, or another record.
+        with_name: The record's name.
+        backend: The device to move it to; by default it stays where it is.
+    """
 
     __slots__ = ()
+    # Python would otherwise iterate by indexing, which reaches into the fields' lists.
+    __iter__ = None
 
-    def __init__(self, data: Mapping[str, Any]) -> None:
-        self._handle = as_handle(data)
+    def __init__(
+        self,
+        data: Mapping[str, Any] | Record,
+        *,
+        with_name: str | None = None,
+        backend: str | None = None,
+        **options: Any,
+    ) -> None:
+        only_defaults(options, check_valid=False, named_axis=None)
+        if not isinstance(data, Mapping | Record):
+            raise errors.TypeError(f"a Record cannot be made of a {type(data).__name__}")
+        self._handle = _named_and_moved(as_handle(data), with_name, backend)
 
 
 class AsyncValue(Lazy):
@@ -191,6 +301,7 @@ class AsyncValue(Lazy):
     """
 
     __slots__ = ()
+    __iter__ = None
 
     def get(self) -> Any:
         """Reads the plain value, which is None if it is missing."""
@@ -230,8 +341,23 @@ def wrap(handle: _core.Handle) -> Any:
     """The Array, Record or AsyncValue for a handle."""
     kind = Array if handle.ndim() else Record if handle.fields() else AsyncValue
     result = object.__new__(kind)
-    result._handle = handle
+    object.__setattr__(result, "_handle", handle)
     return result
+
+
+def _named_and_moved(handle: _core.Handle, name: str | None, backend: str | None) -> _core.Handle:
+    if name is not None:
+        handle = _core.with_name(handle, name)
+    return handle if backend is None else handle.to_backend(backend)
+
+
+def field_path(where: str | Sequence[str]) -> list[str]:
+    """A field's name, or the names that lead to it, as a list."""
+    if isinstance(where, str):
+        return [where]
+    if isinstance(where, list | tuple) and where and all(isinstance(x, str) for x in where):
+        return list(where)
+    raise errors.TypeError("only fields can be set or removed, by a name or a path of names")
 
 
 def as_handle(data: ArrayLike, beside: _core.Handle | None = None) -> _core.Handle:

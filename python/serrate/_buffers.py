@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core, errors
+from . import _core, _host, errors
 from ._array import ArrayLike, as_handle, wrap
 from ._options import only_defaults
 
@@ -46,8 +46,7 @@ def from_buffers(
         if key not in container:
             raise errors.ValueError(f"there is no buffer {key!r}")
         data = container[key]
-        array = np.frombuffer(data, np.uint8) if isinstance(data, bytes) else np.asarray(data)
-        return np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+        return _host.raw_bytes(np.asarray(memoryview(data) if isinstance(data, bytes) else data))
 
     if hasattr(form, "to_dict"):
         form = form.to_dict()

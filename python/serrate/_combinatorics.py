@@ -5,7 +5,8 @@ from typing import Any
 
 from . import _core, errors
 from ._array import ArrayLike, as_handle, wrap
-from ._structure import Columns, split_columns
+from ._options import only_defaults
+from ._records import Columns, split_columns
 
 Nested = bool | Sequence[int | str] | None
 
@@ -18,14 +19,16 @@ def combinations(
     axis: int = 1,
     fields: Sequence[str] | None = None,
     with_name: str | None = None,
+    **options: Any,
 ) -> Any:
     """Every group of `n` items of each list at `axis`, in lexicographic order.
 
     The groups are tuples, or records with the given `fields`. With `replacement`, a
     group may hold an item more than once.
     """
-    options = (axis, replacement, list(fields or ()), with_name or "")
-    return wrap(_core.combinations(as_handle(array), n, *options))
+    only_defaults(options)
+    settings = (axis, replacement, list(fields or ()), with_name or "")
+    return wrap(_core.combinations(as_handle(array), n, *settings))
 
 
 def argcombinations(
@@ -36,10 +39,12 @@ def argcombinations(
     axis: int = 1,
     fields: Sequence[str] | None = None,
     with_name: str | None = None,
+    **options: Any,
 ) -> Any:
     """As `combinations`, with the items' positions in their lists."""
-    options = (axis, replacement, list(fields or ()), with_name or "")
-    return wrap(_core.argcombinations(as_handle(array), n, *options))
+    only_defaults(options)
+    settings = (axis, replacement, list(fields or ()), with_name or "")
+    return wrap(_core.argcombinations(as_handle(array), n, *settings))
 
 
 def _product(
@@ -59,18 +64,30 @@ def _product(
 
 
 def cartesian(
-    arrays: Columns, axis: int = 1, *, nested: Nested = None, with_name: str | None = None
+    arrays: Columns,
+    axis: int = 1,
+    *,
+    nested: Nested = None,
+    with_name: str | None = None,
+    **options: Any,
 ) -> Any:
     """Every way to take one item from each of the corresponding lists at `axis`.
 
     `nested` groups the result by the items of the inputs that it names, or if it is True
     by those of every input but the last.
     """
+    only_defaults(options)
     return _product(_core.cartesian, arrays, axis, nested, with_name)
 
 
 def argcartesian(
-    arrays: Columns, axis: int = 1, *, nested: Nested = None, with_name: str | None = None
+    arrays: Columns,
+    axis: int = 1,
+    *,
+    nested: Nested = None,
+    with_name: str | None = None,
+    **options: Any,
 ) -> Any:
     """As `cartesian`, with the items' positions in their lists."""
+    only_defaults(options)
     return _product(_core.argcartesian, arrays, axis, nested, with_name)

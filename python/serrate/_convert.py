@@ -1,29 +1,37 @@
 """Between arrays and Python's objects, NumPy's arrays and files."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core, _host
+from . import _core, _host, _to_numpy
 from ._array import ArrayLike, Lazy, as_handle, wrap
-from ._types import Type, describe
+from ._options import only_defaults
+from ._types import Type
 
 
-def from_iter(iterable: Iterable[Any]) -> Any:
-    """An array of nested lists, dicts, tuples, strings, numbers and None."""
-    return wrap(_host.from_objects(iterable))
+def from_iter(iterable: Iterable[Any], **options: Any) -> Any:
+    """An array of nested lists, dicts, tuples, strings, numbers and None; of a dict, a record."""
+    only_defaults(options, allow_record=True)
+    is_record = isinstance(iterable, Mapping)
+    return wrap(_host.from_host(iterable) if is_record else _host.from_objects(iterable))
 
 
-def from_numpy(array: NDArray[Any]) -> Any:
-    """A copy of a NumPy array, with regular dimensions."""
+def from_numpy(array: NDArray[Any], *, regulararray: bool = False, **options: Any) -> Any:
+    """A copy of a NumPy array of numbers, strings or records, which may be masked.
+
+    Its dimensions are regular, which in serrate is the same with and without `regulararray`.
+    """
+    only_defaults(options, recordarray=True)
     return wrap(_host.from_ndarray(np.asanyarray(array)))
 
 
-def from_json(source: str) -> Any:
+def from_json(source: str, **options: Any) -> Any:
     """Parses one JSON value."""
+    only_defaults(options, line_delimited=False, schema=None)
     return wrap(_core.from_json(source))
 
 
@@ -48,14 +56,13 @@ def to_list(array: ArrayLike) -> Any:
 
 
 def to_numpy(array: ArrayLike, *, allow_missing: bool = True) -> NDArray[Any]:
-    """Reads a rectangular array of numbers.
+    """Reads a rectangular array of numbers, strings or records, which give a structured array.
 
-    The result is read-only, since it may share the array's memory. A type that allows
+    An array of numbers is read-only, since it may share the array's memory. A type that allows
     missing values gives a masked array; with ``allow_missing=False`` it gives a plain
     one, and a missing value is an error.
     """
-    lazy: Lazy = wrap(as_handle(array))
-    return lazy.to_numpy(allow_missing)
+    return _to_numpy.to_numpy(as_handle(array), allow_missing)
 
 
 def to_json(array: ArrayLike) -> str:
@@ -64,8 +71,9 @@ def to_json(array: ArrayLike) -> str:
 
 
 def type(array: ArrayLike) -> Type:
-    """An array's type. If a length in it depends on the data, this is a read."""
-    return describe(as_handle(array).read_type())
+    """An array's type. This is a read if a length depends on the data, or a value may be None."""
+    lazy: Lazy = wrap(as_handle(array))
+    return lazy.type
 
 
 def fields(array: ArrayLike) -> list[str]:

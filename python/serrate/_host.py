@@ -1,5 +1,6 @@
 """Turns the host's own data into handles. Each is copied, and is on the CPU."""
 
+import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -14,11 +15,57 @@ def dtype_name(dtype: DTypeLike) -> str:
     return np.dtype(dtype).name
 
 
-def from_ndarray(array: NDArray[Any]) -> _core.Handle:
-    """An array with regular dimensions."""
+def raw_bytes(array: NDArray[Any]) -> NDArray[np.uint8]:
+    """The items in row-major and native byte order."""
     native = np.ascontiguousarray(array, dtype=array.dtype.newbyteorder("="))
-    raw = native.reshape(-1).view(np.uint8)
-    return _core.from_dense(raw, dtype_name(array.dtype), array.shape)
+    return native.reshape(-1).view(np.uint8)
+
+
+def from_ndarray(array: NDArray[Any]) -> _core.Handle:
+    """An array with regular dimensions, of numbers, strings or records, which may be masked."""
+    if array.dtype.kind == "O":
+        return from_objects([array.tolist()]).slice((0,))
+    if array.dtype.kind not in "SUV" and not isinstance(array, np.ma.MaskedArray):
+        return _core.from_dense(raw_bytes(array), dtype_name(array.dtype), array.shape)
+    buffers: list[NDArray[Any]] = []
+    rows = array if array.ndim else array.reshape(1)
+    form = json.dumps(_form(rows, buffers))
+    handle = _core.from_buffers(form, len(rows), lambda key, _: raw_bytes(buffers[int(key)]))
+    return handle if array.ndim else handle.slice((0,))
+
+
+def _form(array: NDArray[Any], buffers: list[NDArray[Any]]) -> dict[str, Any]:
+    """The form of the rows of `array`. A node's key is the number of its buffer."""
+
+    def node(kind: str, buffer: NDArray[Any], **members: Any) -> dict[str, Any]:
+        buffers.append(buffer)
+        return {"class": kind, "form_key": str(len(buffers) - 1), **members}
+
+    if array.ndim > 1:
+        rows, size, *inner = array.shape
+        content = _form(array.reshape(rows * size, *inner), buffers)
+        return {"class": "RegularArray", "size": size, "content": content}
+    if (names := array.dtype.names) is not None:
+        contents = [_form(array[name], buffers) for name in names]
+        return {"class": "RecordArray", "fields": names, "contents": contents}
+    if isinstance(array, np.ma.MaskedArray):
+        content = _form(np.asarray(array), buffers)
+        mask = np.ma.getmaskarray(array)
+        return node("ByteMaskedArray", mask, mask="i8", valid_when=False, content=content)
+    if array.dtype.kind not in "SU":
+        return node("NumpyArray", array, primitive=dtype_name(array.dtype))
+    is_text = array.dtype.kind == "U"
+    encoded = np.char.encode(array, "utf-8", "surrogateescape") if is_text and len(array) else array
+    lengths = np.char.str_len(encoded)
+    width = encoded.dtype.itemsize
+    characters = raw_bytes(encoded).reshape(len(array), width)[np.arange(width) < lengths[:, None]]
+    return node(
+        "ListOffsetArray",
+        np.cumsum(np.append(0, lengths), dtype=np.int64),
+        offsets="i64",
+        content=node("NumpyArray", characters, primitive="uint8"),
+        parameters={"__array__": "string" if is_text else "bytestring"},
+    )
 
 
 def _simplify(value: Any) -> Any:
@@ -41,7 +88,7 @@ def from_objects(items: Iterable[Any]) -> _core.Handle:
 def from_host(data: Any) -> _core.Handle:
     """A NumPy array, an iterable, or a single value."""
     if isinstance(data, np.ndarray | np.number | np.bool_):
-        return from_ndarray(np.asarray(data))
+        return from_ndarray(np.asanyarray(data))
     if isinstance(data, str | bytes | Mapping) or not isinstance(data, Iterable):
         return from_objects([data]).slice((0,))
     return from_objects(data)

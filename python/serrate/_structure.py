@@ -1,95 +1,135 @@
-"""Counting, flattening, joining, records and missing values."""
+"""Counting, flattening, joining and reshaping lists."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from numpy.typing import DTypeLike
 
-from . import _core, _host
-from ._array import ArrayLike, Operand, as_handle, handles, operand, operands, wrap
-
-Columns = Mapping[str, ArrayLike] | Iterable[ArrayLike]
-
-
-def split_columns(arrays: Columns) -> tuple[list[Operand], list[str] | None]:
-    """The operands of a dict or sequence of arrays, and their names if they have any."""
-    if isinstance(arrays, Mapping):
-        return operands(arrays.values()), list(arrays)
-    return operands(arrays), None
+from . import _core, _host, errors
+from ._array import ArrayLike, as_handle, handles, operand, operands, wrap
+from ._options import only_defaults
 
 
-def num(array: ArrayLike, axis: int = 1) -> Any:
+def num(array: ArrayLike, axis: int = 1, **options: Any) -> Any:
     """The length of each list at `axis`; at axis 0, a lazy value."""
+    only_defaults(options)
     return wrap(_core.num(as_handle(array), axis))
 
 
-def local_index(array: ArrayLike, axis: int = -1) -> Any:
+def local_index(array: ArrayLike, axis: int = -1, **options: Any) -> Any:
     """Each item's position in its list at `axis`."""
+    only_defaults(options)
     return wrap(_core.local_index(as_handle(array), axis))
 
 
-def flatten(array: ArrayLike, axis: int | None = 1) -> Any:
+def flatten(array: ArrayLike, axis: int | None = 1, **options: Any) -> Any:
     """Joins the lists at `axis` that share a parent, and drops those that are missing.
 
     Axis 0 only drops missing items, and None gives every number that is not missing.
     """
+    only_defaults(options)
     return wrap(_core.flatten(as_handle(array), axis))
 
 
-def concatenate(arrays: Iterable[ArrayLike], axis: int = 0) -> Any:
-    """Joins arrays end to end at `axis`."""
+def ravel(array: ArrayLike, **options: Any) -> Any:
+    """Every number or string in one flat array, including those that are missing."""
+    only_defaults(options)
+    return wrap(_core.ravel(as_handle(array)))
+
+
+def unflatten(array: ArrayLike, counts: ArrayLike, axis: int = 0, **options: Any) -> Any:
+    """Groups the items at `axis` into lists of the given lengths.
+
+    A missing count makes a missing list. One integer makes regular lists, and at axis 0
+    drops the items that do not fill one.
+    """
+    only_defaults(options)
+    items, lengths = operands((array, counts))
+    if not isinstance(items, _core.Handle):
+        raise errors.TypeError("a number has no items to group")
+    return wrap(_core.unflatten(items, lengths, axis))
+
+
+def concatenate(arrays: Iterable[ArrayLike], axis: int = 0, **options: Any) -> Any:
+    """Joins arrays end to end at `axis`, and promotes their numbers to a common dtype."""
+    only_defaults(options, mergebool=True)
     return wrap(_core.concatenate(handles(arrays), axis))
 
 
-def firsts(array: ArrayLike, axis: int = 1) -> Any:
-    """The first item of each list at `axis`, or None where the list is empty."""
-    return wrap(_core.firsts(as_handle(array), axis))
+def to_regular(array: ArrayLike, axis: int | None = 1, **options: Any) -> Any:
+    """Makes the dimension at `axis`, or every one, regular. Its lists must be equally long."""
+    only_defaults(options)
+    return wrap(_core.to_regular(as_handle(array), axis))
 
 
-def drop_none(array: ArrayLike, axis: int | None = None) -> Any:
-    """Removes the missing items at `axis`, or at every axis."""
-    return wrap(_core.drop_none(as_handle(array), axis))
+def from_regular(array: ArrayLike, axis: int | None = 1, **options: Any) -> Any:
+    """Makes the dimension at `axis`, or every inner one, a ``var`` one."""
+    only_defaults(options)
+    return wrap(_core.from_regular(as_handle(array), axis))
 
 
-def where(condition: ArrayLike, x: ArrayLike, y: ArrayLike) -> Any:
-    """Takes `x` where `condition` holds and `y` elsewhere, broadcasting all three."""
-    return wrap(_core.where(*operands((condition, x, y))))
+def to_packed(array: ArrayLike, **options: Any) -> Any:
+    """The same values, with every selection of records applied to their fields."""
+    only_defaults(options)
+    return wrap(_core.to_packed(as_handle(array)))
 
 
-def values_astype(array: ArrayLike, to: DTypeLike) -> Any:
+def copy(array: ArrayLike) -> Any:
+    """The same values in memory of their own, on the same device."""
+    return wrap(_core.copy(as_handle(array)))
+
+
+def broadcast_arrays(
+    *arrays: ArrayLike, depth_limit: int | None = None, right_broadcast: bool = True, **options: Any
+) -> list[Any]:
+    """The arrays with one structure of lists and missing values, as arithmetic sees them.
+
+    Args:
+        arrays: Arrays or numbers.
+        depth_limit: Broadcasts this many dimensions at most.
+        right_broadcast: Aligns regular dimensions from the innermost, as NumPy does.
+    """
+    only_defaults(options, left_broadcast=True, broadcast_parameters_rule="one_to_one")
+    return list(map(wrap, _core.broadcast_arrays(operands(arrays), depth_limit, right_broadcast)))
+
+
+def where(condition: ArrayLike, *choices: ArrayLike, **options: Any) -> Any:
+    """``where(condition, x, y)`` takes `x` where it holds and `y` elsewhere, broadcasting all.
+
+    ``where(condition)`` of a flat array gives a tuple of the positions at which it holds.
+    """
+    only_defaults(options, mergebool=True)
+    if len(choices) == 2:
+        return wrap(_core.where(*operands((condition, *choices))))
+    if choices:
+        raise errors.TypeError("where takes a condition, and either two choices or none")
+    flags = values_astype(condition, bool)
+    if flags.ndim != 1:
+        raise errors.NotImplementedError("where without choices takes only a flat array")
+    return (local_index(flags)[flags],)
+
+
+def values_astype(array: ArrayLike, to: DTypeLike, **options: Any) -> Any:
     """Converts every number to a dtype."""
+    only_defaults(options, including_unknown=False)
     return wrap(_core.values_astype(as_handle(array), _host.dtype_name(to)))
 
 
-def zip(
-    arrays: Columns,
-    depth_limit: int | None = None,
-    *,
-    with_name: str | None = None,
-    right_broadcast: bool = False,
-    optiontype_outside_record: bool = False,
+def full_like(
+    array: ArrayLike, fill_value: ArrayLike, *, dtype: DTypeLike | None = None, **options: Any
 ) -> Any:
-    """Broadcasts arrays together, and makes records (of a dict) or tuples of them.
-
-    Args:
-        arrays: The fields.
-        depth_limit: Makes the records at this depth at most; 1 is the outer dimension.
-        with_name: The records' name, which their type shows.
-        right_broadcast: Aligns regular dimensions from the innermost, as NumPy does.
-        optiontype_outside_record: Makes a record missing where one of its fields is.
-    """
-    values, names = split_columns(arrays)
-    options = (with_name or "", right_broadcast, optiontype_outside_record)
-    return wrap(_core.zip(values, names, depth_limit, *options))
+    """The same structure with every number replaced, in its own dtype or in `dtype`."""
+    only_defaults(options, including_unknown=False)
+    model = as_handle(array)
+    name = None if dtype is None else _host.dtype_name(dtype)
+    return wrap(_core.full_like(model, operand(fill_value, model), name))
 
 
-def unzip(array: ArrayLike) -> tuple[Any, ...]:
-    """One array for each field; an array without records gives itself."""
-    return tuple(map(wrap, _core.unzip(as_handle(array))))
+def zeros_like(array: ArrayLike, *, dtype: DTypeLike | None = None, **options: Any) -> Any:
+    """`full_like` with 0."""
+    return full_like(array, 0, dtype=dtype, **options)
 
 
-def with_field(array: ArrayLike, what: ArrayLike, where: str | Sequence[str] | None = None) -> Any:
-    """Adds or replaces a field: by name, by a path of names, or as a tuple's next slot."""
-    base = as_handle(array)
-    path = [where] if isinstance(where, str) else list(where or ())
-    return wrap(_core.with_field(base, operand(what, base), path))
+def ones_like(array: ArrayLike, *, dtype: DTypeLike | None = None, **options: Any) -> Any:
+    """`full_like` with 1."""
+    return full_like(array, 1, dtype=dtype, **options)

@@ -39,6 +39,7 @@ void bind_errors(nb::module_& module);
 void bind_runtime(nb::module_& module);
 void bind_array(nb::module_& module);
 void bind_convert(nb::module_& module);
+void bind_structure(nb::module_& module);
 void bind_operations(nb::module_& module);
 
 }  // namespace serrate::python

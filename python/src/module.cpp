@@ -9,5 +9,6 @@ NB_MODULE(_core, module) {
   bind_array(module);
   bind_runtime(module);
   bind_convert(module);
+  bind_structure(module);
   bind_operations(module);
 }

@@ -42,37 +42,6 @@ void bind_combinatorics(nb::module_& module) {
   }
 }
 
-void bind_structure(nb::module_& module) {
-  module.def("num", [](const Array& array, int axis) { return num(array, axis, here()); });
-  module.def("local_index",
-             [](const Array& array, int axis) { return local_index(array, axis, here()); });
-  module.def("firsts", [](const Array& array, int axis) { return firsts(array, axis, here()); });
-  module.def(
-      "flatten", [](const Array& array, Axis axis) { return flatten(array, axis, here()); },
-      "array"_a, "axis"_a.none());
-  module.def(
-      "drop_none", [](const Array& array, Axis axis) { return drop_none(array, axis, here()); },
-      "array"_a, "axis"_a.none());
-  module.def("concatenate", [](const std::vector<Array>& arrays, int axis) {
-    return concatenate(arrays, axis, here());
-  });
-  module.def("unzip", [](const Array& array) { return unzip(array, here()); });
-  module.def("with_field",
-             [](const Array& array, nb::handle value, const std::vector<std::string>& path) {
-               return with_nested_field(array, to_operand(value), path, here());
-             });
-  module.def(
-      "zip",
-      [](nb::handle arrays, Names names, std::optional<int> depth_limit, std::string with_name,
-         bool right_broadcast, bool optiontype_outside_record) {
-        return zip(Columns(to_operands(arrays), std::move(names)),
-                   {depth_limit, std::move(with_name), right_broadcast, optiontype_outside_record},
-                   here());
-      },
-      "arrays"_a, "names"_a.none(), "depth_limit"_a.none(), "with_name"_a, "right_broadcast"_a,
-      "optiontype_outside_record"_a);
-}
-
 }  // namespace
 
 void bind_operations(nb::module_& module) {
@@ -107,7 +76,6 @@ void bind_operations(nb::module_& module) {
   bind_reducer(module, "count", &count);
   bind_reducer(module, "count_nonzero", &count_nonzero);
   bind_combinatorics(module);
-  bind_structure(module);
 }
 
 }  // namespace serrate::python

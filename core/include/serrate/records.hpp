@@ -49,6 +49,10 @@ struct ZipOptions {
 [[nodiscard]] Array zip(const Columns& columns, const ZipOptions& options = {},
                         CallSite where = Here::current());
 
+/// A table: one record for each item of `columns`. Unlike `zip`, it stretches nothing.
+/// @throws ValueError if the columns differ in length, and TypeError if one is a single value.
+[[nodiscard]] Array from_columns(const Columns& columns, CallSite where = Here::current());
+
 /// One array for each field; an array without records gives itself.
 [[nodiscard]] std::vector<Array> unzip(const Array& array, CallSite where = Here::current());
 
@@ -77,5 +81,18 @@ template <std::size_t N>
 [[nodiscard]] Array with_nested_field(const Array& array, const Operand& value,
                                       const std::vector<std::string>& path,
                                       CallSite where = Here::current());
+
+/// Removes a field from the outermost records. An array without records stays as it is.
+/// @throws FieldNotFoundError
+[[nodiscard]] Array without_field(const Array& array, const std::string& name,
+                                  CallSite where = Here::current());
+
+/// As above, for a field of nested records, given by its path.
+[[nodiscard]] Array without_nested_field(const Array& array, const std::vector<std::string>& path,
+                                         CallSite where = Here::current());
+
+/// Names the outermost records, if there are any. An empty name removes theirs.
+[[nodiscard]] Array with_name(const Array& array, const std::string& name,
+                              CallSite where = Here::current());
 
 }  // namespace serrate

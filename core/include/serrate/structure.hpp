@@ -5,6 +5,7 @@
 #include <span>
 
 #include "serrate/reduce.hpp"
+#include "serrate/scalar.hpp"
 
 namespace serrate {
 
@@ -37,5 +38,19 @@ namespace serrate {
                                        CallSite where = Here::current()) {
   return concatenate(std::span(arrays), axis, where);
 }
+
+/// Every number or string in one flat array. Unlike `flatten`, it keeps those that are missing.
+///
+///     ravel([[1, None], None, [3]])  ->  [1, None, 3]
+[[nodiscard]] Array ravel(const Array& array, CallSite where = Here::current());
+
+/// Groups the items at `axis` into lists of the given lengths; a missing count makes a missing
+/// list. One number makes regular lists, and at axis 0 drops the items that do not fill one.
+///
+///     unflatten([1, 2, 3], [2, 0, 1])  ->  [[1, 2], [], [3]]
+///
+/// @throws ValueError if a count is negative, or the counts do not fit the items and their lists.
+[[nodiscard]] Array unflatten(const Array& array, const Operand& counts, int axis = 0,
+                              CallSite where = Here::current());
 
 }  // namespace serrate

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "ops/operation.hpp"
-#include "serrate/convert.hpp"
+#include "serrate/from_vector.hpp"
 
 namespace serrate {
 
@@ -19,6 +19,17 @@ Array from_dense(const void* data, DType dtype, std::span<const Index> shape, Ca
   for (std::size_t axis = shape.size(); axis-- > 0;)
     layout = make_regular(counts[axis], shape[axis], layout);
   return operation.finish(layout);
+}
+
+Array from_strings(std::span<const std::string> strings, CallSite where) {
+  const Operation operation("from_strings", where, Device());
+  std::string characters;
+  std::vector<Index> offsets{0};
+  for (const std::string& string : strings) offsets.push_back(std::ssize(characters += string));
+  const Segments segments = Segments::from_offsets(
+      operation.copy_in(std::span<const Index>(offsets)), std::ssize(strings), offsets.back());
+  const Column bytes = operation.copy_in(characters.data(), DType::uint8, offsets.back());
+  return operation.finish(as_array(make_list(segments, make_leaf(bytes), Flavor::string)));
 }
 
 Array from_offsets(std::span<const Index> offsets, const Array& items, CallSite where) {

@@ -48,6 +48,14 @@ std::shared_ptr<StreamState> stream_for(const Operands& operands, const char* na
   return StreamState::current(device.value_or(Device()));
 }
 
+/// An array's outer dimension is regular, also if the array as a whole may be missing.
+Layout with_regular_outside(const Layout& layout) {
+  const auto [content, valid] = unwrap(layout);
+  const List* list = as_lists(content);
+  if (list == nullptr || list->is_regular()) return layout;
+  return make_option(valid, make_regular(1, list->segments.total(), list->content));
+}
+
 /// Answers for a check that has failed on sizes that are known.
 class KnownProbe final : public Probe {
  public:
@@ -137,13 +145,10 @@ Column Operation::copy_in(const void* data, DType dtype, Index count) const {
 }
 
 Array Operation::finish(const Layout& layout) const {
-  const List* list = as_lists(layout);
-  const bool is_var = list != nullptr && !list->is_regular();
   verdicts_ = {Verdict::all_of(std::move(verdicts_), stream_->id())};
   stream_->take_in(operation_bytes);
   auto state = std::make_shared<ArrayState>(
-      stream_, Contents{is_var ? make_regular(1, list->segments.total(), list->content) : layout,
-                        verdicts_[0], depth_, since_, watched_});
+      stream_, Contents{with_regular_outside(layout), verdicts_[0], depth_, since_, watched_});
   if (outer_ != nullptr) return Access::wrap(std::move(state));
   if (!layout.has_lists()) stream_->unstarted_values().add(state);
   Array result = Access::wrap(std::move(state));

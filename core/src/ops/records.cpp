@@ -45,6 +45,30 @@ Layout set_path(const Layout& base, const Layout& value, std::span<const std::st
       });
 }
 
+/// Records of other `columns` from the same table, whose selection stays deferred.
+Layout with_columns(const Record& record, const Size& length, Schema schema,
+                    std::vector<Layout> columns) {
+  const Layout table = make_record(std::move(schema), std::move(columns), length);
+  return {Record{table.as<Record>()->table, record.index, record.live}, length};
+}
+
+Layout remove_path(const Layout& layout, std::span<const std::string> path) {
+  if (innermost(layout).as<Record>() == nullptr) return layout;
+  return at_records(layout, path[0], [&](const Record& record, const Size& length) {
+    const std::size_t number = field_number(record, path[0]);
+    Schema schema = record.schema();
+    std::vector<Layout> columns = record.table->columns;
+    if (path.size() > 1) {
+      columns[number] = remove_path(columns[number], path.subspan(1));
+    } else {
+      columns.erase(columns.begin() + static_cast<Index>(number));
+      schema.fields.erase(schema.is_tuple ? schema.fields.end() - 1
+                                          : schema.fields.begin() + static_cast<Index>(number));
+    }
+    return with_columns(record, length, std::move(schema), std::move(columns));
+  });
+}
+
 }  // namespace
 
 Array zip(const Columns& columns, const ZipOptions& options, CallSite where) {
@@ -60,6 +84,26 @@ Array zip(const Columns& columns, const ZipOptions& options, CallSite where) {
         if (options.optiontype_outside_record && level.has_options()) return std::nullopt;
         return make_record(schema, {level.inputs.begin(), level.inputs.end()}, level.length());
       }));
+}
+
+Array from_columns(const Columns& columns, CallSite where) {
+  const Operation operation("from_columns", where, columns.values);
+  const Schema schema = schema_for(columns.names, columns.values.size(), "");
+  std::vector<Layout> fields;
+  for (const Layout& column : operation.layouts()) {
+    const List* list = as_lists(unwrap(column).content);
+    if (list == nullptr) {
+      fail(ErrorKind::type,
+           text("the column ", in_quotes(schema.fields[fields.size()]), " is a single value"),
+           "zip repeats a value for every record");
+    }
+    fields.push_back(list->content);
+    require_same_lengths(Segments::uniform(1, fields.front().length()),
+                         Segments::uniform(1, fields.back().length()), {}, 0, ErrorKind::value,
+                         "the columns differ");
+  }
+  const Size length = fields.empty() ? Size(0) : fields[0].length();
+  return operation.finish(as_array(make_record(schema, std::move(fields), length)));
 }
 
 std::vector<Array> unzip(const Array& array, CallSite where) {
@@ -81,6 +125,28 @@ Array with_nested_field(const Array& array, const Operand& value,
 Array with_field(const Array& array, const Operand& value, const std::string& name,
                  CallSite where) {
   return with_nested_field(array, value, {name}, where);
+}
+
+Array without_nested_field(const Array& array, const std::vector<std::string>& path,
+                           CallSite where) {
+  const Operation operation("without_field", where, array);
+  if (path.empty()) fail(ErrorKind::value, "the path to the field is empty");
+  return operation.finish(remove_path(operation[0], path));
+}
+
+Array without_field(const Array& array, const std::string& name, CallSite where) {
+  return without_nested_field(array, {name}, where);
+}
+
+Array with_name(const Array& array, const std::string& name, CallSite where) {
+  const Operation operation("with_name", where, array);
+  if (innermost(operation[0]).as<Record>() == nullptr) return array;
+  return operation.finish(
+      at_records(operation[0], "", [&](const Record& record, const Size& length) {
+        Schema schema = record.schema();
+        schema.name = name;
+        return with_columns(record, length, std::move(schema), record.table->columns);
+      }));
 }
 
 }  // namespace serrate

@@ -15,12 +15,20 @@ namespace {
 
 using namespace detail;
 
-void gather_leaves(const Layout& layout, std::vector<Layout>& leaves) {
-  const auto [items, valid] = unwrap(all_items(layout));
+void gather_leaves(const Layout& layout, bool keeps_missing, std::vector<Layout>& leaves) {
+  const Layout all = all_items(layout);
+  const auto [items, valid] = unwrap(all);
+  if (keeps_missing && items.as<Record>() == nullptr) return leaves.push_back(all);
   const Layout present = valid ? take(items, Selection(valid).positions()) : items;
   const Record* record = present.as<Record>();
   if (record == nullptr) return leaves.push_back(present);
-  for (const Layout& field : record->fields()) gather_leaves(field, leaves);
+  for (const Layout& field : record->fields()) gather_leaves(field, keeps_missing, leaves);
+}
+
+Layout all_leaves(const Layout& layout, bool keeps_missing) {
+  std::vector<Layout> leaves;
+  gather_leaves(layout, keeps_missing, leaves);
+  return as_array(leaves.empty() ? make_unknown(0) : merge(leaves));
 }
 
 Layout join_inner_lists(const List& outer, const Column& /*live*/) {
@@ -102,11 +110,7 @@ Array local_index(const Array& array, int axis, CallSite where) {
 Array flatten(const Array& array, Axis axis, CallSite where) {
   const Operation operation("flatten", where, array);
   const Layout& layout = operation[0];
-  if (!axis) {
-    std::vector<Layout> leaves;
-    gather_leaves(layout, leaves);
-    return operation.finish(as_array(leaves.empty() ? make_unknown(0) : merge(leaves)));
-  }
+  if (!axis) return operation.finish(all_leaves(layout, false));
   if (const int inner = positive_axis(layout, *axis); inner > 0) {
     return operation.finish(at_axis(layout, inner - 1, &join_inner_lists));
   }
@@ -130,6 +134,11 @@ Array concatenate(std::span<const Array> arrays, int axis, CallSite where) {
     const bool has_arrived = level.depth == depth && !level.is_innermost();
     return has_arrived ? std::optional(join_lists(level)) : std::nullopt;
   }));
+}
+
+Array ravel(const Array& array, CallSite where) {
+  const Operation operation("ravel", where, array);
+  return operation.finish(all_leaves(operation[0], true));
 }
 
 }  // namespace serrate

@@ -6,6 +6,7 @@
 #include "ops/operation.hpp"
 #include "runtime/access.hpp"
 #include "runtime/array_state.hpp"
+#include "serrate/missing.hpp"
 
 namespace serrate {
 namespace {
@@ -54,11 +55,12 @@ std::vector<std::string> Array::fields() const { return field_names(state_->layo
 Device Array::device() const { return state_->stream->device(); }
 
 Index Array::size(CallSite where) const {
-  const Layout layout = state_->layout();
+  const auto [layout, valid] = unwrap(state_->layout());
   const List* list = as_lists(layout);
-  if (list == nullptr) {
+  if (list == nullptr || (valid && to_list(is_missing(*this, where), where).as<bool>())) {
     raise({.kind = ErrorKind::type,
-           .cause = "a single value of type " + to_string(type()) + " has no length",
+           .cause = text(list == nullptr ? "a single" : "a missing", " value of type ",
+                         to_string(type()), " has no length"),
            .called_at = where});
   }
   read_sizes(state_, {list->segments.width()}, "len", where);

@@ -1,0 +1,45 @@
+#include "layout/items.hpp"
+
+#include "layout/axis.hpp"
+
+namespace serrate::detail {
+namespace {
+
+/// `depth` dimensions lie above `layout`.
+Layout descend(const Layout& layout, int axis, int depth, const Column& live,
+               const ItemChange& change) {
+  if (axis < 0 && layout.min_depth() == layout.max_depth()) {
+    const int dimensions = depth + layout.max_depth();
+    if (axis < -dimensions) refuse_axis(axis, dimensions);
+    axis += dimensions;
+  }
+  if (layout.as<Record>() == nullptr) {
+    if (axis >= 0 && axis == depth - 1) return change(layout, live);
+    if (layout.as<Option>() == nullptr && as_lists(layout) == nullptr) refuse_axis(axis, depth);
+  }
+  const int inside = depth + int{as_lists(layout) != nullptr};
+  return map_contents(layout, live, [&](const Layout& content, const Column& alive) {
+    return descend(content, axis, inside, alive, change);
+  });
+}
+
+}  // namespace
+
+Layout map_contents(const Layout& layout, const Column& live, const ItemChange& change) {
+  if (const Option* option = layout.as<Option>())
+    return make_option(option->valid, change(option->content, both(live, option->valid)));
+  if (layout.as<Record>() != nullptr)
+    return map_fields(layout, [&](const Layout& field) { return change(field, live); });
+  const List* list = as_lists(layout);
+  if (list == nullptr) return layout;
+  const Column inside = list->is_regular() ? list->segments.spread(live) : Column();
+  return make_list(list->segments, change(list->content, inside), list->flavor);
+}
+
+Layout at_items(const Layout& layout, int axis, const ItemChange& change) {
+  if (layout.max_depth() == 0 && (axis == 0 || axis == -1))
+    return descend(layout, 0, 1, {}, change);
+  return descend(layout, axis, 0, {}, change);
+}
+
+}  // namespace serrate::detail

@@ -1,0 +1,57 @@
+"""NumPy's functions on arrays of serrate's, such as ``np.sum(x, axis=1)``."""
+
+import importlib
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from . import errors
+
+_REDUCERS = (
+    *("all", "any", "argmax", "argmin", "count_nonzero", "max", "mean", "min", "prod", "ptp"),
+    *("std", "sum", "var", "nanargmax", "nanargmin", "nanmax", "nanmean", "nanmin", "nanprod"),
+    *("nanstd", "nansum", "nanvar"),
+)
+
+#: The functions that serrate has under the same name. Each has the number of arguments that pass
+#: by position, and NumPy's names for the next ones, since serrate's order may differ from there.
+_SIGNATURES: dict[str, tuple[int | None, tuple[str, ...]]] = {
+    **dict.fromkeys((*_REDUCERS, "argsort", "concatenate", "sort"), (1, ("axis",))),
+    **dict.fromkeys(("ones_like", "zeros_like"), (1, ("dtype",))),
+    **dict.fromkeys(("copy", "nan_to_num", "ravel"), (1, ())),
+    "array_equal": (2, ("equal_nan",)),
+    "broadcast_arrays": (None, ()),
+    "full_like": (2, ("dtype",)),
+    "histogram": (1, ("bins", "range")),
+    "isclose": (2, ("rtol", "atol", "equal_nan")),
+    "where": (3, ()),
+}
+_ALIASES = {"amax": "max", "amin": "min"}
+
+
+def call(function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+    """Runs serrate's own `function` if it has one, and otherwise NumPy's on arrays it reads."""
+    package = importlib.import_module("serrate")
+    if function is np.ndim:
+        return args[0].ndim
+    name = _ALIASES.get(function.__name__, function.__name__)
+    if function.__module__ != "numpy" or name not in _SIGNATURES:
+        lazy = (package.Array, package.Record, package.AsyncValue)
+        return function(*_read(args, lazy), **{k: _read(v, lazy) for k, v in kwargs.items()})
+    count, keywords = _SIGNATURES[name]
+    leading = args[:count]
+    rest = args[len(leading) :]
+    if len(rest) > len(keywords):
+        raise errors.TypeError(f"give the further arguments of np.{name} by keyword")
+    return getattr(package, name)(*leading, **dict(zip(keywords, rest, strict=False)), **kwargs)
+
+
+def _read(value: Any, lazy: tuple[type[Any], ...]) -> Any:
+    if isinstance(value, lazy):
+        data = value.to_numpy()
+        return data if np.ma.is_masked(data) else np.asarray(data)
+    if isinstance(value, list | tuple):
+        items = [_read(item, lazy) for item in value]
+        return items if isinstance(value, list) else tuple(items)
+    return value
