@@ -9,3 +9,30 @@ target_precompile_headers(serrate_tests PRIVATE
   <catch2/catch_test_macros.hpp> <catch2/generators/catch_generators_all.hpp>
   <catch2/matchers/catch_matchers_all.hpp> <functional> <random> <thread> <variant>)
 add_test(NAME serrate_tests COMMAND serrate_tests)
+
+# The manual's C++ example is a test.
+set(manual "${PROJECT_SOURCE_DIR}/docs/asynchrony.md")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${manual}")
+file(READ "${manual}" page)
+string(REGEX REPLACE ".*```cpp\n([^`]*)```.*" "\\1" example "${page}")
+configure_file(cpp/manual.cpp.in manual.cpp @ONLY)
+target_sources(serrate_tests PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/manual.cpp")
+target_include_directories(serrate_tests PRIVATE cpp)
+
+set(test_modules "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/test-modules")
+add_library(mock_backend MODULE modules/mock_backend.cpp)
+target_include_directories(mock_backend PRIVATE .. ../core/abi ../core/include)
+target_compile_definitions(mock_backend PRIVATE SERRATE_VERSION="${SERRATE_VERSION}")
+add_library(label_tool MODULE modules/label_tool.cpp)
+set_target_properties(mock_backend label_tool PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${test_modules}")
+add_dependencies(serrate_tests mock_backend label_tool)
+
+# A copy of the host module under a GPU's name is a second device, on any machine.
+set(twin "${CMAKE_CURRENT_BINARY_DIR}/twin")
+file(MAKE_DIRECTORY "${twin}")
+add_test(NAME make_twin_device COMMAND "${CMAKE_COMMAND}" -E copy
+         "${SERRATE_MODULE_DIR}/libserrate_host.so" "${twin}/libserrate_cuda.so")
+set_tests_properties(make_twin_device PROPERTIES FIXTURES_SETUP twin)
+add_test(NAME serrate_tests_with_twin_device COMMAND serrate_tests "[streams],[stress]")
+set_tests_properties(serrate_tests_with_twin_device PROPERTIES FIXTURES_REQUIRED twin
+                     ENVIRONMENT "SERRATE_MODULE_PATH=${twin}:${SERRATE_MODULE_DIR}")
