@@ -97,7 +97,8 @@ const Module& module_for(Kind kind) {
         const Device device(kind, static_cast<int>(module.devices.size()));
         module.devices.push_back({device, info.description, info.memory, info.problem});
       }
-      if (module.devices.empty()) throw std::runtime_error("no such GPU is visible");
+      if (module.devices.empty())
+        throw std::runtime_error("no such GPU is visible; use another device");
     } catch (const std::exception& error) {
       module.devices = {{Device(kind), "", 0, error.what()}};
     }

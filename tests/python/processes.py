@@ -1,0 +1,27 @@
+"""Runs scripts and the built programs in processes of their own."""
+
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+from serrate import _core
+
+#: The folder with bin, lib and python in it.
+BUILD = Path(_core.__file__).parents[2]
+
+
+def run(*command, **variables):
+    """Runs a command with only these of serrate's variables set."""
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith("SERRATE_")}
+    environment = inherited | {"PYTHONPATH": BUILD / "python"} | variables
+    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
+
+
+def run_script(source, device="cpu", **variables):
+    """Runs a script that must succeed, with `ak` and `device` defined. Its first line is 2."""
+    script = f"import serrate as ak; device = {device!r}\n" + textwrap.dedent(source).lstrip()
+    result = run(sys.executable, "-c", script, **variables)
+    assert result.returncode == 0, result.stderr
+    return result

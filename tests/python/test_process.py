@@ -1,0 +1,231 @@
+"""Exit, fork, signals, the use of the CPU, and the variables that the runtime reads."""
+
+import json
+import math
+
+import pytest
+from processes import BUILD, run_script
+
+UNRAISED = "nothing read or raised this error"
+INSTRUCTION_SETS = ["baseline", "avx2", "avx512"]
+
+
+def test_exit_finishes_queued_work_and_continuations(device):
+    result = run_script(
+        """
+        import threading
+        x = ak.Array([[1, 2], [3]], backend=device)
+        hold = ak.current_stream(device).hold()
+        hold.__enter__()
+        total = ak.sum(x[x > 1])
+        ak.evaluate(total).then(lambda: print(total.get()))
+        threading.Thread(target=(x + 1).to_list, daemon=True).start()
+        """,
+        device,
+    )
+    assert result.stdout == "5\n"
+
+
+def test_an_error_that_nothing_raised_is_logged_once_when_its_stream_ends(device):
+    result = run_script(
+        """
+        import sys
+        x = ak.Array([[1, 2], [], [3]], backend=device)
+        x[:, 0]
+        with ak.Stream(device):
+            x[:, 1] + 1
+        print("between", file=sys.stderr)
+        try:
+            x[:, 2].to_list()
+        except IndexError:
+            pass
+        """,
+        device,
+    )
+    with_stream, at_exit = result.stderr.split("between")
+    assert with_stream.count(UNRAISED) == at_exit.count(UNRAISED) == 1
+    assert "<string>:6" in with_stream
+    assert "<string>:4" in at_exit
+
+
+def test_an_exception_in_a_continuation_that_nothing_waits_for_is_logged():
+    result = run_script("ak.evaluate(ak.Array([1])).then(lambda: 1 / 0)")
+    assert result.stderr.count("ZeroDivisionError") == 1
+
+
+def test_a_fork_gets_an_error_and_leaves_its_parent_well(device):
+    result = run_script(
+        """
+        import os, sys
+        x = ak.Array([1, 2], backend=device)
+        with ak.current_stream(device).hold():
+            started = ak.evaluate(x + 1)
+            if os.fork() == 0:
+                for use in (lambda: x * 2, started.wait, ak.synchronize, ak.Stream):
+                    try:
+                        use()
+                    except ak.errors.DeviceError as error:
+                        print("forked" in error.cause and "spawn" in error.hint)
+                sys.exit()
+            print(os.wait()[1])
+        print(ak.sum(x))
+        """,
+        device,
+    )
+    assert result.stdout.split() == ["True"] * 4 + ["0", "3"]
+
+
+def test_a_fork_before_the_first_use_works():
+    result = run_script(
+        """
+        import os
+        if os.fork():
+            os.wait()
+        print(ak.sum(ak.Array([1, 2])))
+        """
+    )
+    assert result.stdout.split() == ["3", "3"]
+
+
+def test_ctrl_c_ends_a_wait_but_not_the_work(device):
+    result = run_script(
+        """
+        import os, signal, threading, time
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+        def interrupt():
+            while ak.stats()["caller_waits"] == 0:
+                time.sleep(0)
+            os.kill(os.getpid(), signal.SIGINT)
+
+        for policy in ("auto", "spin", "yield", "sleep"):
+            ak.set_wait_policy(policy)
+            with ak.current_stream(device).hold():
+                total = ak.sum(ak.Array([1, 2], backend=device))
+                ak.reset_stats()
+                threading.Thread(target=interrupt).start()
+                try:
+                    total.get()
+                except KeyboardInterrupt:
+                    print("interrupted")
+            print(total)
+        """,
+        device,
+    )
+    assert result.stdout.split() == ["interrupted", "3"] * 4
+
+
+def test_only_a_polling_wait_uses_the_cpu(device):
+    # A busy machine can only delay each of these, so they are tried until they hold.
+    run_script(
+        """
+        import time
+
+        def shares(wait):
+            for _ in range(200):
+                before = time.process_time()
+                wait(0.2)
+                yield (time.process_time() - before) / 0.2
+
+        stream = ak.current_stream(device)
+        for policy in ("auto", "spin", "sleep"):
+            stream.set_wait_policy(policy)
+            with stream.hold():
+                result = ak.evaluate(ak.Array([1], backend=device) + 1)
+                assert any((share > 0.2) == (policy == "spin") for share in shares(result.wait))
+            result.wait()
+            assert any(share < 0.1 for share in shares(time.sleep)), "an idle stream is busy"
+        """,
+        device,
+    )
+
+
+def test_serrate_sync_raises_at_the_call(device):
+    result = run_script(
+        """
+        x = ak.Array([[1, 2], [], [3]], backend=device)
+        try:
+            x[:, 0]
+        except IndexError as error:
+            print(error.called_at[1], ak.sum(x[x > 1]))
+        """,
+        device,
+        SERRATE_SYNC="1",
+    )
+    assert result.stdout == "4 5\n"
+    assert UNRAISED not in result.stderr
+
+
+READS = """
+    x = ak.Array([1, 2], backend=device)
+    y = x[x > 1]
+    len(y)
+    ak.synchronize()
+    """
+
+
+def test_the_log_names_every_wait_and_its_line(device):
+    lines = run_script(READS, device, SERRATE_LOG="debug").stderr.splitlines()
+    assert [line for line in lines if " waits " in line] == [
+        "[serrate] debug: len waits at <string>:4",
+        "[serrate] debug: synchronize waits at <string>:5",
+    ]
+
+
+def test_the_log_levels():
+    assert run_script(READS).stderr == ""
+    assert "for slice at <string>:3" in run_script(READS, SERRATE_LOG="trace").stderr
+    assert "use trace, debug" in run_script(READS, SERRATE_LOG="loud").stderr
+
+
+def test_the_trace_shows_caller_worker_and_device(device, tmp_path):
+    run_script(READS, device, SERRATE_TRACE=tmp_path / "trace.json")
+    events = json.loads((tmp_path / "trace.json").read_text())
+    tracks = {e["tid"]: e["args"]["name"] for e in events if e["name"] == "thread_name"}
+    spans = [e for e in events if e["ph"] == "X"]
+    slices = [e for e in spans if e["name"] == "slice" and e["args"]["line"] == "<string>:3"]
+    rows = {tracks[e["tid"]].split(",")[0] for e in slices}
+    assert rows == {"caller", f"worker {device}", f"device {device}"}
+    assert all(e["dur"] >= 0 for e in spans)
+
+
+def test_a_trace_that_cannot_be_written_is_only_a_warning(tmp_path):
+    assert "cannot write" in run_script(READS, SERRATE_TRACE=tmp_path / "no" / "file").stderr
+
+
+def test_kokkos_tools_see_a_label_on_every_kernel(device):
+    tool = BUILD / "lib" / "test-modules" / "liblabel_tool.so"
+    result = run_script(READS, device, KOKKOS_PROFILE_LIBRARY=tool, KOKKOS_TOOLS_LIBS=tool)
+    lines = result.stdout.splitlines()
+    kernels = [line for line in lines if line.startswith("kernel") and "Kokkos::" not in line]
+    assert "region slice" in lines
+    assert kernels
+    assert all(line.startswith("kernel serrate::") for line in kernels)
+
+
+@pytest.mark.parametrize("isa", INSTRUCTION_SETS)
+def test_each_instruction_set_keeps_nan_and_infinity(isa):
+    result = run_script(
+        """
+        import numpy as np
+        np.seterr(all="ignore")
+        special = [np.nan, np.inf, -np.inf, 0.0, -0.0, 1.0, -1.0, 0.5, -2.5, 1e-40, 800.0]
+        unary = "sqrt cbrt exp expm1 log log1p sin cos tan arcsin arctan sinh cosh tanh arcsinh"
+        unary += " arccosh arctanh floor rint sign absolute isnan isinf signbit"
+        binary = "add multiply divide power arctan2 hypot minimum maximum fmin less equal"
+        for dtype in (np.float32, np.float64):
+            a, b = (grid.ravel().astype(dtype) for grid in np.meshgrid(special, special))
+            for names, inputs in ((unary, [a]), (binary, [a, b])):
+                for name in names.split():
+                    function = getattr(np, name)
+                    found = ak.to_numpy(function(*map(ak.Array, inputs)))
+                    np.testing.assert_allclose(found, function(*inputs), 1e-5, 1e-44, err_msg=name)
+        print(ak.sum(ak.Array([np.inf, -np.inf])), ak.device_report()[0].description.split()[-1])
+        """,
+        SERRATE_CPU_ISA=isa,
+    )
+    total, chosen = result.stdout.split()
+    assert math.isnan(float(total))
+    assert INSTRUCTION_SETS.index(chosen) <= INSTRUCTION_SETS.index(isa)
+    if chosen != isa:
+        pytest.skip(f"this CPU has no {isa}")
