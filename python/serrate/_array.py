@@ -382,21 +382,32 @@ def operand(data: ArrayLike, beside: _core.Handle | None) -> Operand:
     return as_handle(data, beside)
 
 
-def _first_handle(values: Iterable[ArrayLike]) -> _core.Handle | None:
+def first_handle(values: Iterable[ArrayLike]) -> _core.Handle | None:
+    """The handle beside which the host's data among one operation's arguments goes."""
     return next((value._handle for value in values if isinstance(value, Lazy)), None)
 
 
 def handles(values: Iterable[ArrayLike]) -> list[_core.Handle]:
     """`as_handle` for the arguments of one operation."""
     values = list(values)
-    beside = _first_handle(values)
+    beside = first_handle(values)
     return [as_handle(value, beside) for value in values]
+
+
+def weighted_handles(
+    values: list[ArrayLike], weights: ArrayLike | None
+) -> tuple[list[_core.Handle], _core.Handle | None]:
+    """`handles` for some arguments and their weights, if they have any."""
+    if weights is None:
+        return handles(values), None
+    *columns, last = handles([*values, weights])
+    return columns, last
 
 
 def operands(values: Iterable[ArrayLike]) -> list[Operand]:
     """`operand` for the arguments of one operation."""
     values = list(values)
-    beside = _first_handle(values)
+    beside = first_handle(values)
     return [operand(value, beside) for value in values]
 
 

@@ -7,6 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 _Operand: TypeAlias = Handle | Scalar | float
+_Bins: TypeAlias = tuple[int, tuple[float, float] | None, Sequence[float] | None]
+_Statistic: TypeAlias = tuple[Handle | None, float, bool, bool]
+_Tolerance: TypeAlias = tuple[float, float, bool]
+_Likeness: TypeAlias = tuple[bool, bool, bool]
 _Names: TypeAlias = Sequence[str] | None
 
 # Arrays
@@ -141,14 +145,10 @@ argcartesian = cartesian
 def ufunc(name: str, operands: Iterable[_Operand], /) -> Handle: ...
 def where(condition: _Operand, if_true: _Operand, if_false: _Operand, /) -> Handle: ...
 def values_astype(array: Handle, dtype: str, /) -> Handle: ...
-def histogram(
-    array: Handle,
-    count: int,
-    range: tuple[float, float] | None,
-    edges: Sequence[float] | None,
-    weights: Handle | None,
-    /,
-) -> tuple[Handle, Handle]: ...
+def histogram(array: Handle, bins: _Bins, weights: Handle | None, /) -> tuple[Handle, Handle]: ...
+def histogram2d(
+    x: Handle, y: Handle, x_bins: _Bins, y_bins: _Bins, weights: Handle | None, /
+) -> tuple[Handle, Handle, Handle]: ...
 def sum(
     array: Handle,
     axis: int | None,
@@ -167,3 +167,42 @@ any = sum
 all = sum
 count = sum
 count_nonzero = sum
+ptp = sum
+nansum = sum
+nanprod = sum
+nanmin = sum
+nanmax = sum
+nanargmin = sum
+nanargmax = sum
+
+# Statistics, scans, sorts and comparisons
+
+def mean(x: Handle, axis: int | None, options: _Statistic, /) -> Handle: ...
+def covar(x: Handle, y: Handle, axis: int | None, options: _Statistic, /) -> Handle: ...
+def moment(n: float, x: Handle, axis: int | None, options: _Statistic, /) -> Handle: ...
+def softmax(x: Handle, axis: int, /) -> Handle: ...
+def cumsum(array: Handle, axis: int | None, /) -> Handle: ...
+def sort(array: Handle, axis: int, ascending: bool, /) -> Handle: ...
+def top_k(array: Handle, k: int, ascending: bool, /) -> Handle: ...
+def unique(array: Handle, axis: int | None, /) -> Handle: ...
+def searchsorted(sorted: Handle, values: _Operand, right: bool, /) -> Handle: ...
+def run_lengths(array: Handle, /) -> Handle: ...
+def isclose(a: _Operand, b: _Operand, tolerance: _Tolerance, /) -> Handle: ...
+def array_equal(a: Handle, b: Handle, equal_nan: bool, likeness: _Likeness, /) -> Handle: ...
+def almost_equal(a: Handle, b: Handle, tolerance: _Tolerance, likeness: _Likeness, /) -> Handle: ...
+def nan_to_num(
+    array: Handle, nan: _Operand, posinf: _Operand | None, neginf: _Operand | None, /
+) -> Handle: ...
+
+var = mean
+std = mean
+nanmean = mean
+nanvar = mean
+nanstd = mean
+corr = covar
+linear_fit = covar
+cumprod = cumsum
+cummin = cumsum
+cummax = cumsum
+argsort = sort
+argtop_k = top_k

@@ -1,18 +1,46 @@
 """Histograms, filled on the device."""
 
 import operator
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from . import _core
-from ._array import ArrayLike, handles, wrap
+from . import _core, errors
+from ._array import ArrayLike, weighted_handles, wrap
+
+Limits: TypeAlias = tuple[float, float]
+
+
+def _is_count(bins: int | ArrayLike) -> bool:
+    return not isinstance(bins, list | tuple) and np.ndim(bins) == 0
+
+
+def _axis(bins: int | ArrayLike, limits: Limits | None) -> tuple[int, Limits | None, Any]:
+    if isinstance(bins, str):
+        raise errors.NotImplementedError(f"serrate does not support bins={bins!r}")
+    if _is_count(bins):
+        if limits is None:
+            return operator.index(bins), None, None
+        low, high = limits
+        return operator.index(bins), (float(low), float(high)), None
+    edges = np.asarray(bins, dtype=float)
+    if edges.ndim != 1:
+        raise errors.ValueError("the bins' edges must have one dimension")
+    return 0, None, edges.tolist()
+
+
+def _as_given(edges: _core.Handle, bins: int | ArrayLike) -> Any:
+    """The edges, which keep their dtype if they were given."""
+    return wrap(
+        edges if _is_count(bins) else _core.values_astype(edges, np.asarray(bins).dtype.name)
+    )
 
 
 def histogram(
     x: ArrayLike,
     bins: int | ArrayLike = 10,
-    range: tuple[float, float] | None = None,
+    range: Limits | None = None,
     weights: ArrayLike | None = None,
 ) -> tuple[Any, Any]:
     """NumPy's histogram of every number in `x`, as arrays of counts and edges.
@@ -23,9 +51,30 @@ def histogram(
         range: The outer edges of equal bins; by default the extremes of `x`.
         weights: Broadcast against `x`.
     """
-    values, *amounts = handles([x] if weights is None else [x, weights])
-    edges = np.asarray(bins, dtype=float).tolist() if np.ndim(bins) else None
-    count = operator.index(bins) if edges is None else 0
-    limits = None if range is None else (float(range[0]), float(range[1]))
-    result = _core.histogram(values, count, limits, edges, next(iter(amounts), None))
-    return wrap(result[0]), wrap(result[1])
+    (values,), amounts = weighted_handles([x], weights)
+    counts, edges = _core.histogram(values, _axis(bins, range), amounts)
+    return wrap(counts), _as_given(edges, bins)
+
+
+def histogram2d(
+    x: ArrayLike,
+    y: ArrayLike,
+    bins: ArrayLike = 10,
+    range: Sequence[Limits | None] | None = None,
+    weights: ArrayLike | None = None,
+) -> tuple[Any, Any, Any]:
+    """NumPy's histogram of the pairs of `x` and `y`, as counts and the edges of each.
+
+    Args:
+        x: Numbers at any depth, which choose the row.
+        y: Broadcast with `x`. A pair with a missing value or NaN is left out.
+        bins: As for `histogram`: one for both, or a pair with one for each.
+        range: As for `histogram`: a pair with one for each.
+        weights: Broadcast against `x` and `y`.
+    """
+    x_bins, y_bins = (bins, bins) if _is_count(bins) or len(bins) != 2 else bins
+    x_range, y_range = (None, None) if range is None else range
+    (first, second), amounts = weighted_handles([x, y], weights)
+    axes = (_axis(x_bins, x_range), _axis(y_bins, y_range))
+    counts, x_edges, y_edges = _core.histogram2d(first, second, *axes, amounts)
+    return wrap(counts), _as_given(x_edges, x_bins), _as_given(y_edges, y_bins)

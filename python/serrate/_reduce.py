@@ -8,7 +8,12 @@ an AsyncValue. `keepdims` leaves the reduced dimension in place with a size of 1
 from typing import Any
 
 from . import _core
-from ._array import ArrayLike, as_handle, operand, wrap
+from ._array import ArrayLike, Operand, as_handle, operand, wrap
+from ._options import only_defaults
+
+
+def _bound(initial: Any) -> Operand | None:
+    return None if initial is None else operand(initial, None)
 
 
 def sum(
@@ -17,8 +22,10 @@ def sum(
     *,
     keepdims: bool = False,
     mask_identity: bool = False,
+    **options: Any,
 ) -> Any:
     """The sum. Booleans and integers are summed in 64 bits."""
+    only_defaults(options)
     return wrap(_core.sum(as_handle(array), axis, keepdims, mask_identity))
 
 
@@ -28,8 +35,10 @@ def prod(
     *,
     keepdims: bool = False,
     mask_identity: bool = False,
+    **options: Any,
 ) -> Any:
     """The product. Booleans and integers are multiplied in 64 bits."""
+    only_defaults(options)
     return wrap(_core.prod(as_handle(array), axis, keepdims, mask_identity))
 
 
@@ -40,10 +49,11 @@ def min(
     keepdims: bool = False,
     initial: Any = None,
     mask_identity: bool = True,
+    **options: Any,
 ) -> Any:
     """The smallest number, or NaN if there is one; `initial` joins every list."""
-    bound = None if initial is None else operand(initial, None)
-    return wrap(_core.min(as_handle(array), axis, keepdims, mask_identity, bound))
+    only_defaults(options)
+    return wrap(_core.min(as_handle(array), axis, keepdims, mask_identity, _bound(initial)))
 
 
 def max(
@@ -53,23 +63,36 @@ def max(
     keepdims: bool = False,
     initial: Any = None,
     mask_identity: bool = True,
+    **options: Any,
 ) -> Any:
     """The largest number, or NaN if there is one; `initial` joins every list."""
-    bound = None if initial is None else operand(initial, None)
-    return wrap(_core.max(as_handle(array), axis, keepdims, mask_identity, bound))
+    only_defaults(options)
+    return wrap(_core.max(as_handle(array), axis, keepdims, mask_identity, _bound(initial)))
 
 
 def argmin(
-    array: ArrayLike, axis: int | None = None, *, keepdims: bool = False, mask_identity: bool = True
+    array: ArrayLike,
+    axis: int | None = None,
+    *,
+    keepdims: bool = False,
+    mask_identity: bool = True,
+    **options: Any,
 ) -> Any:
     """The position of the first smallest number, or of the first NaN."""
+    only_defaults(options)
     return wrap(_core.argmin(as_handle(array), axis, keepdims, mask_identity))
 
 
 def argmax(
-    array: ArrayLike, axis: int | None = None, *, keepdims: bool = False, mask_identity: bool = True
+    array: ArrayLike,
+    axis: int | None = None,
+    *,
+    keepdims: bool = False,
+    mask_identity: bool = True,
+    **options: Any,
 ) -> Any:
     """The position of the first largest number, or of the first NaN."""
+    only_defaults(options)
     return wrap(_core.argmax(as_handle(array), axis, keepdims, mask_identity))
 
 
@@ -79,8 +102,10 @@ def any(
     *,
     keepdims: bool = False,
     mask_identity: bool = False,
+    **options: Any,
 ) -> Any:
     """Whether some number is not zero."""
+    only_defaults(options)
     return wrap(_core.any(as_handle(array), axis, keepdims, mask_identity))
 
 
@@ -90,8 +115,10 @@ def all(
     *,
     keepdims: bool = False,
     mask_identity: bool = False,
+    **options: Any,
 ) -> Any:
     """Whether no number is zero."""
+    only_defaults(options)
     return wrap(_core.all(as_handle(array), axis, keepdims, mask_identity))
 
 
@@ -101,8 +128,10 @@ def count(
     *,
     keepdims: bool = False,
     mask_identity: bool = False,
+    **options: Any,
 ) -> Any:
-    """How many numbers are not missing."""
+    """How many numbers or strings are not missing."""
+    only_defaults(options)
     return wrap(_core.count(as_handle(array), axis, keepdims, mask_identity))
 
 
@@ -112,6 +141,101 @@ def count_nonzero(
     *,
     keepdims: bool = False,
     mask_identity: bool = False,
+    **options: Any,
 ) -> Any:
     """How many numbers are neither missing nor zero."""
+    only_defaults(options)
     return wrap(_core.count_nonzero(as_handle(array), axis, keepdims, mask_identity))
+
+
+def ptp(
+    array: ArrayLike,
+    axis: int | None = None,
+    *,
+    keepdims: bool = False,
+    mask_identity: bool = True,
+    **options: Any,
+) -> Any:
+    """The largest number less the smallest; without `mask_identity`, 0 for an empty list."""
+    only_defaults(options)
+    return wrap(_core.ptp(as_handle(array), axis, keepdims, mask_identity))
+
+
+def nansum(
+    array: ArrayLike,
+    axis: int | None = None,
+    *,
+    keepdims: bool = False,
+    mask_identity: bool = False,
+    **options: Any,
+) -> Any:
+    """`sum`, with NaN taken as missing."""
+    only_defaults(options)
+    return wrap(_core.nansum(as_handle(array), axis, keepdims, mask_identity))
+
+
+def nanprod(
+    array: ArrayLike,
+    axis: int | None = None,
+    *,
+    keepdims: bool = False,
+    mask_identity: bool = False,
+    **options: Any,
+) -> Any:
+    """`prod`, with NaN taken as missing."""
+    only_defaults(options)
+    return wrap(_core.nanprod(as_handle(array), axis, keepdims, mask_identity))
+
+
+def nanmin(
+    array: ArrayLike,
+    axis: int | None = None,
+    *,
+    keepdims: bool = False,
+    initial: Any = None,
+    mask_identity: bool = True,
+    **options: Any,
+) -> Any:
+    """`min`, with NaN taken as missing."""
+    only_defaults(options)
+    return wrap(_core.nanmin(as_handle(array), axis, keepdims, mask_identity, _bound(initial)))
+
+
+def nanmax(
+    array: ArrayLike,
+    axis: int | None = None,
+    *,
+    keepdims: bool = False,
+    initial: Any = None,
+    mask_identity: bool = True,
+    **options: Any,
+) -> Any:
+    """`max`, with NaN taken as missing."""
+    only_defaults(options)
+    return wrap(_core.nanmax(as_handle(array), axis, keepdims, mask_identity, _bound(initial)))
+
+
+def nanargmin(
+    array: ArrayLike,
+    axis: int | None = None,
+    *,
+    keepdims: bool = False,
+    mask_identity: bool = True,
+    **options: Any,
+) -> Any:
+    """`argmin`, with NaN taken as missing."""
+    only_defaults(options)
+    return wrap(_core.nanargmin(as_handle(array), axis, keepdims, mask_identity))
+
+
+def nanargmax(
+    array: ArrayLike,
+    axis: int | None = None,
+    *,
+    keepdims: bool = False,
+    mask_identity: bool = True,
+    **options: Any,
+) -> Any:
+    """`argmax`, with NaN taken as missing."""
+    only_defaults(options)
+    return wrap(_core.nanargmax(as_handle(array), axis, keepdims, mask_identity))

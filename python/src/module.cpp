@@ -11,4 +11,5 @@ NB_MODULE(_core, module) {
   bind_convert(module);
   bind_structure(module);
   bind_operations(module);
+  bind_reductions(module);
 }

@@ -5,6 +5,7 @@
 // numbers alone, the result is an AsyncValue.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string_view>
 #include <tuple>
@@ -21,6 +22,21 @@ namespace serrate {
 /// Takes `if_true` where `condition` holds and `if_false` elsewhere, broadcasting all three.
 [[nodiscard]] Array where(const Operand& condition, const Operand& if_true, const Operand& if_false,
                           CallSite site = Here::current());
+
+/// What `nan_to_num` puts in place of each number that is not finite. Arrays are broadcast.
+struct Replacements {
+  Operand nan = 0.0;
+  /// By default, the largest finite number of the dtype.
+  std::optional<Operand> posinf{};
+  /// By default, the lowest finite number of the dtype.
+  std::optional<Operand> neginf{};
+};
+
+/// Replaces NaN and the infinities, in every field, and keeps the dtypes.
+///
+///     nan_to_num([1.5, NaN], {.nan = -1})  ->  [1.5, -1.0]
+[[nodiscard]] Array nan_to_num(const Array& array, const Replacements& with = {},
+                               CallSite where = Here::current());
 
 namespace traits {
 

@@ -39,4 +39,20 @@ struct Histogram {
                                   const std::optional<Array>& weights = std::nullopt,
                                   CallSite where = Here::current());
 
+struct Histogram2D {
+  /// One row for each bin of `x`, and `float64` as in NumPy.
+  Array counts;
+  Array x_edges;
+  Array y_edges;
+};
+
+/// Counts the pairs of `x` and `y`, which are broadcast against each other and `weights`. A pair
+/// is left out if either number would be by `histogram`, which also tells what this throws.
+///
+///     auto map = histogram2d(jets["eta"], jets["phi"], {50, -2.5, 2.5}, {64, -3.2, 3.2});
+[[nodiscard]] Histogram2D histogram2d(const Array& x, const Array& y, const Bins& x_bins = {},
+                                      const Bins& y_bins = {},
+                                      const std::optional<Array>& weights = std::nullopt,
+                                      CallSite where = Here::current());
+
 }  // namespace serrate

@@ -21,7 +21,8 @@ struct ReduceOptions {
   /// against its input or, for positions, indexes it.
   bool keepdims = false;
   /// Whether an empty list gives a missing value rather than the identity. By default it does for
-  /// `min`, `max`, `argmin` and `argmax`, whose identities are the dtype's extremes and -1.
+  /// `ptp` and for the extremes and their positions, whose identities are the dtype's extremes
+  /// and -1.
   std::optional<bool> mask_identity{};
   /// For `min` and `max`, a value that takes part in every list.
   std::optional<Scalar> initial{};
@@ -55,10 +56,26 @@ SERRATE_REDUCER(argmax, std::optional<Index>)
 SERRATE_REDUCER(any, bool)
 /// Whether no number is zero.
 SERRATE_REDUCER(all, bool)
-/// How many numbers are not missing.
+/// How many numbers or strings are not missing.
 SERRATE_REDUCER(count, Index)
 /// How many numbers are neither missing nor zero.
 SERRATE_REDUCER(count_nonzero, Index)
+/// The largest number less the smallest, in their dtype. With `mask_identity` off an empty list
+/// gives 0, and the dtype is promoted with int64.
+SERRATE_REDUCER(ptp, Value)
+
+/// `sum`, with NaN taken as missing.
+SERRATE_REDUCER(nansum, Value)
+/// `prod`, with NaN taken as missing.
+SERRATE_REDUCER(nanprod, Value)
+/// `min`, with NaN taken as missing.
+SERRATE_REDUCER(nanmin, Value)
+/// `max`, with NaN taken as missing.
+SERRATE_REDUCER(nanmax, Value)
+/// `argmin`, with NaN taken as missing.
+SERRATE_REDUCER(nanargmin, std::optional<Index>)
+/// `argmax`, with NaN taken as missing.
+SERRATE_REDUCER(nanargmax, std::optional<Index>)
 
 #undef SERRATE_REDUCER
 

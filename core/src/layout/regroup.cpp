@@ -1,9 +1,20 @@
 #include "layout/regroup.hpp"
 
 #include "graph/primitives.hpp"
+#include "layout/axis.hpp"
+#include "layout/take.hpp"
 
 namespace serrate::detail {
 namespace {
+
+struct Regrouped {
+  /// For each old group, its new groups: as many as its longest list has items.
+  Segments shape;
+  Segments groups;
+  /// For each item of the new groups, its position among the lists' items, and its list.
+  Column positions;
+  Column lists;
+};
 
 Regrouped regroup_regular(const Segments& groups, const Segments& lists) {
   const Segments shape = Segments::uniform(groups.count(), lists.width());
@@ -14,8 +25,7 @@ Regrouped regroup_regular(const Segments& groups, const Segments& lists) {
   return {shape, to, lists.start_of(list) + to.spread(shape.ranks()), list};
 }
 
-}  // namespace
-
+/// `groups` divides the lists that `lists` describes.
 Regrouped regroup(const Segments& groups, const List& lists) {
   const Segments& from = lists.segments;
   if (lists.is_regular()) return regroup_regular(groups, from);
@@ -25,6 +35,47 @@ Regrouped regroup(const Segments& groups, const List& lists) {
   const Column order = sort_order(keys, groups.join(from));
   return {shape, Segments::from_counts(tally(keys, shape.total()), from.total()), order,
           gather(from.parents(), order)};
+}
+
+/// The items of `lists`, which are those of `outer`, in their new groups.
+Grouped inner_groups(const Grouped& outer, const List& lists, const Regrouped& to) {
+  const Column live = lists.is_regular() ? outer.valid() : Column();
+  return {to.groups, take(lists.content, to.positions), live ? gather(live, to.lists) : Column(),
+          gather(outer.positions(), to.lists)};
+}
+
+}  // namespace
+
+Column Grouped::valid() const {
+  const Column mask = both(live, unwrap(items).valid);
+  return mask && mask.constant() != 1 ? mask : Column();
+}
+
+Layout reduce_groups(const Grouped& groups, const GroupAction& reduce) {
+  const Layout content = groups.content();
+  const List* lists = as_lists(content);
+  if (lists == nullptr) return reduce(groups);
+  const Regrouped to = regroup(groups.segments, *lists);
+  return make_list(to.shape, reduce_groups(inner_groups(groups, *lists, to), reduce),
+                   lists->flavor);
+}
+
+Layout transform_groups(const Grouped& groups, const GroupAction& change) {
+  const auto [content, valid] = unwrap(groups.items);
+  const List* lists = as_lists(content);
+  if (lists == nullptr) return change(groups);
+  const Regrouped to = regroup(groups.segments, *lists);
+  const Layout changed = transform_groups(inner_groups(groups, *lists, to), change);
+  const Size& total = lists->segments.total();
+  const Layout in_place = take(changed, scatter(iota(total), to.positions, total));
+  return make_option(valid, make_list(lists->segments, in_place, lists->flavor));
+}
+
+Layout transform_along(const Layout& layout, int axis, const GroupAction& change) {
+  return at_axis(layout, axis, [&](const List& lists, const Column& /*live*/) {
+    return make_list(lists.segments, transform_groups({lists.segments, lists.content}, change),
+                     lists.flavor);
+  });
 }
 
 }  // namespace serrate::detail

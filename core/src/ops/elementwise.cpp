@@ -2,28 +2,23 @@
 
 #include <algorithm>
 #include <array>
+#include <cfloat>
 
+#include "graph/reals.hpp"
 #include "layout/axis.hpp"
 #include "layout/broadcast.hpp"
 #include "layout/describe.hpp"
 #include "layout/merge.hpp"
 #include "layout/take.hpp"
+#include "layout/text.hpp"
 #include "ops/operation.hpp"
+#include "ops/samples.hpp"
 #include "ops/ufuncs.hpp"
 
 namespace serrate {
 namespace {
 
 using namespace detail;
-
-const Column& numbers_in(const Layout& layout, const char* name) {
-  const Leaf* leaf = layout.as<Leaf>();
-  if (leaf == nullptr) {
-    fail(ErrorKind::type, text(name, " takes numbers, not ", brief_type(layout)),
-         layout.as<Record>() != nullptr ? "select a field first" : "");
-  }
-  return leaf->values;
-}
 
 Layout choose_items(const Level& level) {
   const auto [flags, is_decided] = unwrap(level.inputs[0]);
@@ -44,6 +39,29 @@ Layout choose_items(const Level& level) {
   }
   return make_option(both(is_decided, valid),
                      make_leaf(where(condition, cast(a, dtype), cast(b, dtype))));
+}
+
+/// Nothing, unless the ufunc is a test for equality and both its operands are strings.
+std::optional<Layout> compare_text(std::string_view name, std::span<const Layout> inputs) {
+  if (name != "equal" && name != "not_equal") return std::nullopt;
+  if (inputs.size() != 2 || !is_text(inputs[0]) || !is_text(inputs[1])) return std::nullopt;
+  const Column same = same_text(inputs[0], inputs[1], iota(inputs[0].length()));
+  return make_leaf(name == "equal" ? same : opposite(same));
+}
+
+/// `with` holds the three replacements, broadcast against `values`.
+Column replace_non_finite(const Column& values, std::span<const Layout> with,
+                          const Replacements& given) {
+  const DType dtype = values.dtype();
+  const auto replacement = [&](std::size_t number) {
+    return cast(numbers_in(with[number], "nan_to_num"), dtype);
+  };
+  const double largest = dtype == DType::float32 ? FLT_MAX : DBL_MAX;
+  const Column high = given.posinf ? replacement(1) : constant(largest, dtype);
+  const Column low = given.neginf ? replacement(2) : constant(-largest, dtype);
+  return where(
+      is_nan(values), replacement(0),
+      where(equal(values, highest(dtype)), high, where(equal(values, lowest(dtype)), low, values)));
 }
 
 }  // namespace
@@ -67,6 +85,7 @@ Array ufunc(std::string_view name, std::span<const Operand> operands, CallSite w
   return operation.finish(
       broadcast(arrays, Align::numpy, [&](const Level& level) -> std::optional<Layout> {
         if (level.has_options() || !level.is_innermost()) return std::nullopt;
+        if (std::optional<Layout> verdicts = compare_text(name, level.inputs)) return verdicts;
         for (std::size_t i = 0, next = 0; i < operands.size(); ++i) {
           if (!numbers.at(i).plain)
             numbers.at(i).values = numbers_in(level.inputs[next++], function.name);
@@ -82,6 +101,22 @@ Array where(const Operand& condition, const Operand& if_true, const Operand& if_
   return operation.finish(broadcast(operation.layouts(), Align::numpy, [](const Level& level) {
     return level.is_innermost() ? std::optional(choose_items(level)) : std::nullopt;
   }));
+}
+
+Array nan_to_num(const Array& array, const Replacements& with, CallSite where) {
+  const Operation operation(
+      "nan_to_num", where,
+      std::array{Operand(array), with.nan, with.posinf.value_or(0), with.neginf.value_or(0)});
+  return operation.finish(broadcast(
+      operation.layouts(), Align::numpy, [&](const Level& level) -> std::optional<Layout> {
+        const Layout& items = level.inputs[0];
+        if (level.has_options() || !level.is_innermost() || items.as<Record>() != nullptr) {
+          return std::nullopt;
+        }
+        const Leaf* leaf = items.as<Leaf>();
+        if (leaf == nullptr || !is_floating(leaf->values.dtype())) return items;
+        return make_leaf(replace_non_finite(leaf->values, level.inputs.subspan(1), with));
+      }));
 }
 
 Array values_astype(const Array& array, DType dtype, CallSite where) {

@@ -4,41 +4,27 @@
 #include <cmath>
 
 #include "graph/primitives.hpp"
+#include "graph/reals.hpp"
 #include "layout/axis.hpp"
-#include "layout/broadcast.hpp"
-#include "layout/describe.hpp"
 #include "ops/operation.hpp"
-#include "ops/promotion.hpp"
 #include "ops/reducers.hpp"
+#include "ops/samples.hpp"
 
 namespace serrate {
 namespace {
 
 using namespace detail;
 
-Column real(double value) { return constant(value, DType::float64); }
-
-/// The numbers of all the operands side by side, and where none of them is missing.
 struct Samples {
   std::vector<Column> columns;
+  /// Where none of them is missing.
   Column valid;
 };
 
-Samples samples_of(std::span<const Layout> operands) {
-  const Layout rows =
-      broadcast(operands, Align::numpy, [](const Level& level) -> std::optional<Layout> {
-        if (level.has_options() || !level.is_innermost()) return std::nullopt;
-        return make_record(Schema::tuple(level.inputs.size()),
-                           {level.inputs.begin(), level.inputs.end()}, level.length());
-      });
-  const auto [records, valid] = unwrap(all_items(rows));
-  Samples samples{{}, valid};
-  for (const Layout& field : records.as<Record>()->fields()) {
-    if (field.as<Leaf>() == nullptr)
-      fail(ErrorKind::type, text("a histogram takes numbers, not ", brief_type(field)));
-    samples.columns.push_back(field.as<Leaf>()->values);
-  }
-  return samples;
+/// Every number of the operands, side by side.
+Samples all_samples(const Operation& operation) {
+  const auto [rows, valid] = unwrap(all_items(zip_numbers(operation.layouts(), "a histogram")));
+  return {columns_of(rows), valid};
 }
 
 void validate(const Bins& bins) {
@@ -57,7 +43,8 @@ void validate(const Bins& bins) {
   }
 }
 
-/// The outer edges, as uniform float64.
+/// The outer edges, as uniform values: float64 if they are given, and else of the dtype of
+/// `values`.
 std::pair<Column, Column> range_of(const Bins& bins, const Column& values, const Column& valid) {
   constexpr double half = 0.5;
   if (bins.range) {
@@ -67,14 +54,12 @@ std::pair<Column, Column> range_of(const Bins& bins, const Column& values, const
   }
   const Groups all{Segments::uniform(1, values.size()), values, valid, {}};
   const Column is_empty = equal(element(all.counts(), 0), 0);
-  const Column low =
-      where(is_empty, real(0), cast(element(fold_any(abi::Fold::min, all), 0), DType::float64));
-  const Column high =
-      where(is_empty, real(1), cast(element(fold_any(abi::Fold::max, all), 0), DType::float64));
-  require(opposite(high - low < highest(DType::float64)), [](Probe&) {
+  const Column low = where(is_empty, 0, element(fold_any(abi::Fold::min, all), 0));
+  const Column high = where(is_empty, 1, element(fold_any(abi::Fold::max, all), 0));
+  require(opposite(is_finite(high - low)), [](Probe&) {
     return ErrorFacts{.cause = "the range of the data is not finite", .hint = "give a range"};
   });
-  const Column margin = where(equal(low, high), real(half), real(0));
+  const Column margin = where(equal(low, high), constant(half, values.dtype()), 0);
   return {low - margin, high + margin};
 }
 
@@ -84,21 +69,25 @@ struct Binning {
   Column bins;
 };
 
-Binning bin_values(const Bins& bins, const Column& numbers, const Column& valid) {
+/// The ends are exact, and the edges between them are computed in the dtype of the ends.
+Column even_edges(const Column& low, const Column& high, Index count) {
+  const Column number = iota(count + Size(1));
+  const Column step = (high - low) / constant(count, low.dtype());
+  return where(equal(number, count), high, cast(number, low.dtype()) * step + low);
+}
+
+/// Regular edges have the real `dtype`, and the numbers meet them in it.
+Binning bin_values(const Bins& bins, const Column& numbers, const Column& valid, DType dtype) {
   validate(bins);
   const Index count = bins.count;
-  // As in NumPy, float32 data meets regular edges in float32.
-  const bool is_single = numbers.dtype() == DType::float32 && bins.edges.empty();
-  const Column values = cast(numbers, is_single ? DType::float32 : DType::float64);
+  const Column values = cast(numbers, bins.edges.empty() ? dtype : DType::float64);
   Column edges;
   Column bin;
   if (bins.edges.empty()) {
     const auto [low, high] = range_of(bins, values, valid);
-    const Column step = (high - low) / real(static_cast<double>(count));
-    const Column number = iota(count + Size(1));
-    edges = cast(where(equal(number, count), high, cast(number, DType::float64) * step + low),
-                 values.dtype());
-    const Column guess = cast((cast(values, DType::float64) - low) / step, DType::int64);
+    edges = cast(even_edges(low, high, count), dtype);
+    const Column step = (as_real(high) - as_real(low)) / real(static_cast<double>(count));
+    const Column guess = cast((as_real(values) - as_real(low)) / step, DType::int64);
     // The edges have been rounded, and it is they that decide.
     bin = minimum(maximum(guess, 0), count - 1);
     bin = bin - cast(values < gather(edges, bin), DType::int64) +
@@ -111,25 +100,42 @@ Binning bin_values(const Bins& bins, const Column& numbers, const Column& valid)
   return {edges, where(both(valid, is_inside), minimum(bin, count - 1), -1)};
 }
 
+Array flat_array(const Operation& operation, const Column& values) {
+  return operation.finish(as_array(make_leaf(values)));
+}
+
 }  // namespace
 
 Histogram histogram(const Array& array, const Bins& bins, const std::optional<Array>& weights,
                     CallSite where) {
-  std::vector<Array> operands{array};
-  if (weights) operands.push_back(*weights);
-  const Operation operation("histogram", where, operands);
-  const Samples samples = samples_of(operation.layouts());
-  const Binning binning = bin_values(bins, samples.columns[0], samples.valid);
-  Column counts;
+  const Operation operation("histogram", where, with_weights({array}, weights));
+  const auto [columns, valid] = all_samples(operation);
+  // As in NumPy, float32 data meets regular edges in float32.
+  const Binning binning = bin_values(bins, columns[0], valid, real_dtype(columns[0].dtype()));
+  Column counts = tally(binning.bins, bins.count, weights ? as_real(columns[1]) : Column());
   if (weights) {
-    const Column& amounts = samples.columns[1];
-    counts = cast(tally(binning.bins, bins.count, cast(amounts, DType::float64)),
-                  is_floating(amounts.dtype()) ? amounts.dtype() : DType::int64);
-  } else {
-    counts = tally(binning.bins, bins.count);
+    const DType dtype = columns[1].dtype();
+    counts = cast(counts, is_floating(dtype) ? dtype : DType::int64);
   }
-  return {operation.finish(as_array(make_leaf(counts))),
-          operation.finish(as_array(make_leaf(binning.edges)))};
+  return {flat_array(operation, counts), flat_array(operation, binning.edges)};
+}
+
+Histogram2D histogram2d(const Array& x, const Array& y, const Bins& x_bins, const Bins& y_bins,
+                        const std::optional<Array>& weights, CallSite site) {
+  const Operation operation("histogram2d", site, with_weights({x, y}, weights));
+  const auto [columns, valid] = all_samples(operation);
+  // Here NumPy keeps float32 only for edges that it takes from the data.
+  const DType common = real_dtype(promote(columns[0].dtype(), columns[1].dtype()));
+  const Binning row = bin_values(x_bins, columns[0], valid, x_bins.range ? DType::float64 : common);
+  const Binning column =
+      bin_values(y_bins, columns[1], valid, y_bins.range ? DType::float64 : common);
+  const Size cells = Size(x_bins.count) * Size(y_bins.count);
+  require_room(cells, "bins");
+  const Column cell =
+      where(minimum(row.bins, column.bins) < 0, -1, row.bins * y_bins.count + column.bins);
+  const Column counts = as_real(tally(cell, cells, weights ? as_real(columns[2]) : Column()));
+  return {operation.finish(as_array(make_regular(x_bins.count, y_bins.count, make_leaf(counts)))),
+          flat_array(operation, row.edges), flat_array(operation, column.edges)};
 }
 
 }  // namespace serrate

@@ -1,8 +1,12 @@
 #include "serrate/reduce.hpp"
 
+#include "graph/flags.hpp"
+#include "layout/describe.hpp"
+#include "layout/text.hpp"
 #include "ops/operation.hpp"
 #include "ops/promotion.hpp"
 #include "ops/reducers.hpp"
+#include "ops/samples.hpp"
 
 namespace serrate {
 namespace {
@@ -10,19 +14,33 @@ namespace {
 using namespace detail;
 using abi::Fold;
 
+/// What a reducer does with items that are no ordinary numbers.
+enum class Takes : std::uint8_t { numbers, numbers_but_nan, numbers_or_text };
+
 struct Call {
   const char* name;
   const Array& array;
   Axis axis;
   const ReduceOptions& options;
   CallSite where;
+  Takes takes = Takes::numbers;
+
+  Groups groups_of(const Grouped& grouped) const {
+    if (takes == Takes::numbers_or_text && is_text(grouped.content())) {
+      return {grouped.segments, {}, grouped.valid(), {}};
+    }
+    const Groups groups = Groups::of(grouped, name);
+    return takes == Takes::numbers_but_nan ? groups.without_nan() : groups;
+  }
 
   /// `reducer` gives a column, and `is_filled` tells from it and the groups which are not empty.
   template <class Reducer, class IsFilled>
   Array run(bool masks_by_default, const Reducer& reducer, const IsFilled& is_filled) const {
     const Operation operation(name, where, array);
     return operation.finish(
-        reduce_along(operation[0], axis, options.keepdims, [&](const Groups& groups) {
+        reduce_along(operation[0], axis, options.keepdims, [&](const Grouped& grouped) {
+          refuse_records(operation[0], name);
+          const Groups groups = groups_of(grouped);
           const Column results = reducer(groups);
           const bool masks = options.mask_identity.value_or(masks_by_default);
           return make_option(masks ? is_filled(groups, results) : Column(), make_leaf(results));
@@ -38,12 +56,16 @@ struct Call {
   }
 
   template <class Reducer>
-  Array total(const Reducer& reducer) const {
+  Array total(const Reducer& reducer, bool masks_by_default = false) const {
     const auto checked = [&](const Groups& groups) {
       refuse_initial();
       return reducer(groups);
     };
-    return run(false, checked, &has_items);
+    return run(masks_by_default, checked, &has_items);
+  }
+
+  Array total(Fold kind) const {
+    return total([&](const Groups& groups) { return fold_any(kind, groups); });
   }
 
   Array extreme(Fold kind) const {
@@ -72,16 +94,23 @@ Column count_equal_to(bool truth_value, const Groups& groups) {
   return count_true(both(groups.valid, truth_value ? flags : opposite(flags)), groups.segments);
 }
 
+Column span_of(const Groups& groups, bool masks) {
+  const DType given = groups.values.dtype();
+  if (given == DType::boolean) fail(ErrorKind::type, "ptp is not defined for bool");
+  const DType dtype = masks ? given : promote(given, DType::int64);
+  const Column span =
+      cast(fold_any(Fold::max, groups), dtype) - cast(fold_any(Fold::min, groups), dtype);
+  return masks ? span : where(groups.counts() > 0, span, 0);
+}
+
 }  // namespace
 
 Array sum(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
-  return Call{"sum", array, axis, options, where}.total(
-      [](const Groups& groups) { return fold_any(Fold::sum, groups); });
+  return Call{"sum", array, axis, options, where}.total(Fold::sum);
 }
 
 Array prod(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
-  return Call{"prod", array, axis, options, where}.total(
-      [](const Groups& groups) { return fold_any(Fold::product, groups); });
+  return Call{"prod", array, axis, options, where}.total(Fold::product);
 }
 
 Array min(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
@@ -111,13 +140,45 @@ Array all(const Array& array, Axis axis, const ReduceOptions& options, CallSite 
 }
 
 Array count(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
-  return Call{"count", array, axis, options, where}.total(
+  return Call{"count", array, axis, options, where, Takes::numbers_or_text}.total(
       [](const Groups& groups) { return groups.counts(); });
 }
 
 Array count_nonzero(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
   return Call{"count_nonzero", array, axis, options, where}.total(
       [](const Groups& groups) { return count_equal_to(true, groups); });
+}
+
+Array ptp(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
+  const bool masks = options.mask_identity.value_or(true);
+  return Call{"ptp", array, axis, options, where}.total(
+      [&](const Groups& groups) { return span_of(groups, masks); }, masks);
+}
+
+Array nansum(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
+  return Call{"nansum", array, axis, options, where, Takes::numbers_but_nan}.total(Fold::sum);
+}
+
+Array nanprod(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
+  return Call{"nanprod", array, axis, options, where, Takes::numbers_but_nan}.total(Fold::product);
+}
+
+Array nanmin(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
+  return Call{"nanmin", array, axis, options, where, Takes::numbers_but_nan}.extreme(Fold::min);
+}
+
+Array nanmax(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
+  return Call{"nanmax", array, axis, options, where, Takes::numbers_but_nan}.extreme(Fold::max);
+}
+
+Array nanargmin(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
+  return Call{"nanargmin", array, axis, options, where, Takes::numbers_but_nan}.position(
+      Fold::argmin);
+}
+
+Array nanargmax(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
+  return Call{"nanargmax", array, axis, options, where, Takes::numbers_but_nan}.position(
+      Fold::argmax);
 }
 
 }  // namespace serrate

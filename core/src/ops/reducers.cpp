@@ -1,12 +1,12 @@
 #include "ops/reducers.hpp"
 
+#include "graph/flags.hpp"
 #include "graph/primitives.hpp"
+#include "graph/reals.hpp"
 #include "layout/axis.hpp"
 #include "layout/describe.hpp"
-#include "layout/regroup.hpp"
-#include "layout/take.hpp"
-#include "ops/operation.hpp"
 #include "ops/promotion.hpp"
+#include "ops/samples.hpp"
 
 namespace serrate::detail {
 namespace {
@@ -43,24 +43,33 @@ Column locate(Fold kind, const Column& keys, const Groups& groups) {
                        : found;
 }
 
-Layout reduce_groups(const Segments& segments, const Layout& items, const Column& places,
-                     const GroupReducer& reducer) {
-  const auto [content, mask] = unwrap(items);
-  const Column valid = mask && mask.constant() != 1 ? mask : Column();
-  if (const Leaf* leaf = content.as<Leaf>())
-    return reducer({segments, leaf->values, valid, places});
-  if (as_lists(content) == nullptr) {
-    fail(ErrorKind::type, text("only numbers can be reduced, not ", brief_type(content)),
-         content.as<Record>() != nullptr ? "select a field first" : "");
+/// The values as the kernels take them, with the identity of `kind` for those that are missing.
+Column terms_of(Fold kind, const Groups& groups) {
+  const DType dtype = groups.values.dtype();
+  if (kind == Fold::sum || kind == Fold::product) {
+    const Column terms = is_floating(dtype) ? groups.values : cast(groups.values, DType::int64);
+    return groups.filled(terms, Index{kind == Fold::product});
   }
-  const List lists = present_lists(*as_lists(content), mask);
-  const Regrouped to = regroup(segments, lists);
-  const Layout inner = reduce_groups(to.groups, take(lists.content, to.positions),
-                                     gather(places ? places : segments.ranks(), to.lists), reducer);
-  return make_list(to.shape, inner, lists.flavor);
+  const bool seeks_low = kind == Fold::min || kind == Fold::argmin;
+  return to_ordered(groups.filled(groups.values, seeks_low ? highest(dtype) : lowest(dtype)));
+}
+
+/// What the kernels have made of the terms, as the result for values of `dtype`.
+Column from_terms(Fold kind, const Column& results, DType dtype) {
+  if (kind == Fold::min || kind == Fold::max) return from_ordered(results, dtype);
+  return is_unsigned(dtype) ? cast(results, DType::uint64) : results;
 }
 
 }  // namespace
+
+Groups Groups::of(const Grouped& grouped, const char* taker) {
+  return {grouped.segments, numbers_in(grouped.content(), taker), grouped.valid(), grouped.places};
+}
+
+Groups Groups::without_nan() const {
+  if (!is_floating(values.dtype())) return *this;
+  return {segments, values, both(valid, opposite(is_nan(values))), places};
+}
 
 Column Groups::counts() const { return valid ? count_true(valid, segments) : segments.counts(); }
 
@@ -68,40 +77,30 @@ Column Groups::filled(const Column& column, const Column& neutral) const {
   return valid ? where(valid, column, neutral) : column;
 }
 
-Column count_true(const Column& flags, const Segments& segments) {
-  if (segments.is_uniform()) return fold(Fold::sum, cast(flags, DType::int64), segments);
-  // Counting bits needs no loop over a list, and a mask of the same flags shares the work.
-  const Selection set(fill(flags, segments.total()));
-  return set.rank(segments.stops()) - set.rank(segments.starts());
-}
-
 Column fold_any(Fold kind, const Groups& groups) {
   const DType dtype = groups.values.dtype();
   if (kind == Fold::sum && dtype == DType::boolean) {
     return count_true(both(groups.valid, groups.values), groups.segments);
   }
-  if (kind == Fold::sum || kind == Fold::product) {
-    const Column terms = is_floating(dtype) ? groups.values : cast(groups.values, DType::int64);
-    const Column results =
-        fold(kind, groups.filled(terms, Index{kind == Fold::product}), groups.segments);
-    return is_unsigned(dtype) ? cast(results, DType::uint64) : results;
-  }
-  const bool seeks_low = kind == Fold::min || kind == Fold::argmin;
-  const Column keys =
-      to_ordered(groups.filled(groups.values, seeks_low ? highest(dtype) : lowest(dtype)));
-  if (kind == Fold::argmin || kind == Fold::argmax) return locate(kind, keys, groups);
-  return from_ordered(fold(kind, keys, groups.segments), dtype);
+  const Column terms = terms_of(kind, groups);
+  if (kind == Fold::argmin || kind == Fold::argmax) return locate(kind, terms, groups);
+  return from_terms(kind, fold(kind, terms, groups.segments), dtype);
 }
 
-Layout reduce_along(const Layout& layout, Axis axis, bool keepdims, const GroupReducer& reducer) {
+Column accumulate_any(Fold kind, const Groups& groups) {
+  return from_terms(kind, accumulate(kind, terms_of(kind, groups), groups.segments),
+                    groups.values.dtype());
+}
+
+Layout reduce_along(const Layout& layout, Axis axis, bool keepdims, const GroupAction& reduce) {
   if (axis) {
     return at_axis(layout, *axis, [&](const List& lists, const Column&) {
-      const Layout results = reduce_groups(lists.segments, lists.content, {}, reducer);
+      const Layout results = reduce_groups({lists.segments, lists.content}, reduce);
       return keepdims ? make_regular(lists.segments.count(), 1, results) : results;
     });
   }
   const Layout items = all_items(layout);
-  Layout result = reduce_groups(Segments::uniform(1, items.length()), items, {}, reducer);
+  Layout result = reduce({Segments::uniform(1, items.length()), items});
   for (int kept = keepdims ? dimensions(layout) : 0; kept > 0; --kept) result = as_array(result);
   return result;
 }

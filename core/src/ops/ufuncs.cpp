@@ -5,6 +5,7 @@
 #include <numbers>
 #include <unordered_map>
 
+#include "graph/reals.hpp"
 #include "ops/operation.hpp"
 
 namespace serrate::detail {
@@ -15,7 +16,6 @@ using Domain = Ufunc::Domain;
 using In = const Column&;
 
 Column number(double value, In like) { return constant(value, like.dtype()); }
-Column is_nan(In a) { return is_floating(a.dtype()) ? differs(a, a) : truth(false); }
 bool are_flags(In a) { return a.dtype() == DType::boolean; }
 
 template <Op op>
@@ -42,10 +42,6 @@ Column sign(In a, In /*unused*/) {
 Column reciprocal(In a, In /*unused*/) {
   if (is_floating(a.dtype())) return number(1, a) / a;
   return where(equal(compute(Op::absolute, a), 1), a, 0);
-}
-
-Column is_finite(In a, In /*unused*/) {
-  return is_floating(a.dtype()) ? compute(Op::absolute, a) < highest(a.dtype()) : truth(true);
 }
 
 Column is_infinite(In a, In /*unused*/) {
@@ -105,7 +101,7 @@ const auto table = std::to_array<Ufunc>({
     {"greater_equal", 2, Domain::comparable, [](In a, In b) { return a >= b; }},
     {"isnan", 1, Domain::any, [](In a, In) { return is_nan(a); }},
     {"isinf", 1, Domain::any, &is_infinite},
-    {"isfinite", 1, Domain::any, &is_finite},
+    {"isfinite", 1, Domain::any, [](In a, In) { return is_finite(a); }},
     {"signbit", 1, Domain::reals, [](In a, In) { return compute(Op::copysign, number(1, a), a) < 0; }},
 
     {"logical_and", 2, Domain::truths, &binary<Op::bit_and>},

@@ -1,0 +1,49 @@
+#include "ops/ordering.hpp"
+
+#include "graph/primitives.hpp"
+#include "graph/reals.hpp"
+#include "layout/text.hpp"
+#include "ops/samples.hpp"
+
+namespace serrate::detail {
+namespace {
+
+Column ascending_keys(const Column& values) {
+  if (values.dtype() == DType::uint64) return cast(values, DType::int64) ^ INT64_MIN;
+  if (!is_floating(values.dtype())) return cast(values, DType::int64);
+  // Adding zero removes the sign of -0.0. The bits of a negative real grow as it falls.
+  const Column bits = reinterpret(as_real(values) + real(0), DType::int64);
+  return where(bits < 0, bits ^ INT64_MAX, bits);
+}
+
+/// Whether the key of an item can be the largest int64, which also stands for a missing value.
+bool uses_every_key(const Layout& items) {
+  const Leaf* leaf = items.as<Leaf>();
+  if (leaf == nullptr) return false;
+  return leaf->values.dtype() == DType::int64 || leaf->values.dtype() == DType::uint64;
+}
+
+}  // namespace
+
+Column order_keys(const Layout& items, Order order, const char* taker) {
+  const auto directed = [&](const Column& keys) {
+    return order == Order::ascending ? keys : keys ^ -1;
+  };
+  // The largest key stays free for missing values.
+  if (is_text(items)) return directed(text_keys(items) - 1);
+  const Column& values = numbers_in(items, taker);
+  return where(is_nan(values), INT64_MIN, directed(ascending_keys(values)));
+}
+
+Column sorted_positions(const Grouped& groups, Order order, const char* taker) {
+  const Layout items = groups.content();
+  const Column keys = order_keys(items, order, taker);
+  const Column valid = groups.valid();
+  if (!valid) return sort_order(keys, groups.segments);
+  const Column positions = sort_order(where(valid, keys, INT64_MAX), groups.segments);
+  if (!uses_every_key(items)) return positions;
+  const Column is_missing = cast(opposite(gather(valid, positions)), DType::int64);
+  return gather(positions, sort_order(is_missing, groups.segments));
+}
+
+}  // namespace serrate::detail

@@ -1,0 +1,43 @@
+#include "ops/samples.hpp"
+
+#include "layout/broadcast.hpp"
+#include "layout/describe.hpp"
+#include "ops/operation.hpp"
+
+namespace serrate::detail {
+namespace {
+
+[[noreturn]] void refuse(const Layout& items, const char* taker) {
+  fail(ErrorKind::type, text(taker, " does not take ", brief_type(items)),
+       items.as<Record>() != nullptr ? "select a field first" : "");
+}
+
+}  // namespace
+
+const Column& numbers_in(const Layout& items, const char* taker) {
+  if (items.as<Leaf>() == nullptr) refuse(items, taker);
+  return items.as<Leaf>()->values;
+}
+
+void refuse_records(const Layout& layout, const char* taker) {
+  if (const Layout items = innermost(layout); items.as<Record>() != nullptr) refuse(items, taker);
+}
+
+Layout zip_numbers(std::span<const Layout> operands, const char* taker) {
+  return broadcast(operands, Align::numpy, [&](const Level& level) -> std::optional<Layout> {
+    if (level.has_options() || !level.is_innermost()) return std::nullopt;
+    std::vector<Layout> fields;
+    for (const Layout& input : level.inputs) fields.push_back(make_leaf(numbers_in(input, taker)));
+    return make_record(Schema::tuple(level.inputs.size()), std::move(fields), level.length());
+  });
+}
+
+std::vector<Column> columns_of(const Layout& tuples) {
+  std::vector<Column> columns;
+  for (const Layout& field : tuples.as<Record>()->fields()) {
+    columns.push_back(field.as<Leaf>()->values);
+  }
+  return columns;
+}
+
+}  // namespace serrate::detail

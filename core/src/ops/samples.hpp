@@ -1,0 +1,35 @@
+// The numbers in operands, alone or side by side.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "layout/layout.hpp"
+#include "serrate/array.hpp"
+
+namespace serrate::detail {
+
+/// The values of a leaf. `taker` names what needs them.
+/// @throws TypeError for anything else.
+const Column& numbers_in(const Layout& items, const char* taker);
+
+/// @throws TypeError if there are records under the lists.
+void refuse_records(const Layout& layout, const char* taker);
+
+/// Broadcasts the operands, and makes tuples of their numbers. A tuple is missing where any of its
+/// numbers is.
+/// @throws TypeError
+Layout zip_numbers(std::span<const Layout> operands, const char* taker);
+
+/// The columns of such tuples.
+std::vector<Column> columns_of(const Layout& tuples);
+
+/// The operands, and last their weights if they have any.
+inline std::vector<Array> with_weights(std::vector<Array> operands,
+                                       const std::optional<Array>& weights) {
+  if (weights) operands.push_back(*weights);
+  return operands;
+}
+
+}  // namespace serrate::detail

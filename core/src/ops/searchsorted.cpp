@@ -1,0 +1,94 @@
+#include <array>
+#include <bit>
+
+#include "graph/flags.hpp"
+#include "graph/planned.hpp"
+#include "graph/primitives.hpp"
+#include "layout/broadcast.hpp"
+#include "layout/describe.hpp"
+#include "layout/merge.hpp"
+#include "layout/text.hpp"
+#include "ops/operation.hpp"
+#include "ops/ordering.hpp"
+#include "ops/samples.hpp"
+
+namespace serrate {
+namespace {
+
+using namespace detail;
+
+constexpr const char* name = "searchsorted";
+
+/// The keys of the sorted items and of the values, which compare with each other.
+std::pair<Column, Column> common_keys(const Layout& items, const Layout& values) {
+  if (is_text(items) && is_text(values)) {
+    const Column keys = text_keys(merge(std::array{items, values}));
+    return {slice(keys, 0, items.length()), slice(keys, items.length(), values.length())};
+  }
+  if (is_text(items) != is_text(values)) {
+    fail(ErrorKind::type, text("cannot search ", brief_type(items), " for ", brief_type(values)));
+  }
+  const Column& known = numbers_in(items, name);
+  const Column& sought = numbers_in(values, name);
+  const DType dtype = promote(known.dtype(), sought.dtype());
+  return {order_keys(make_leaf(cast(known, dtype)), Order::ascending, name),
+          order_keys(make_leaf(cast(sought, dtype)), Order::ascending, name)};
+}
+
+/// A binary search without branches, which takes as many steps as the longest list needs.
+template <Side side>
+Column plan_search(std::span<const Column> inputs, const Resolver& resolve) {
+  // Each step reads the keys again, so they are computed once.
+  const Column keys = duplicate(inputs[0]);
+  const Column& sought = inputs[1];
+  const Column& starts = inputs[2];
+  const Column& counts = inputs[3];
+  const auto longest = static_cast<std::uint64_t>(resolve(size_from(inputs[4])));
+  Column passed = fill(0, sought.size());
+  for (auto step = static_cast<Index>(std::bit_floor(longest)); step > 0; step /= 2) {
+    const Column rank = passed + (step - 1);
+    const Column key = gather(keys, starts + rank);
+    const Column goes_on = (rank < counts) & (side == Side::left ? key < sought : key <= sought);
+    passed = where(goes_on, passed + step, passed);
+  }
+  return passed;
+}
+
+/// `lists` tells in which of the sorted lists each of the numbers or strings is sought.
+Layout search(const List& sorted, const Column& lists, const Layout& values, Side side) {
+  const Segments& segments = sorted.segments;
+  const Grouped groups{segments, sorted.content};
+  const auto [keys, sought] = common_keys(groups.content(), values);
+  const Column valid = groups.valid();
+  const Column counts = valid ? count_true(valid, segments) : segments.counts();
+  const auto plan =
+      side == Side::left ? &planned<&plan_search<Side::left>> : &planned<&plan_search<Side::right>>;
+  return make_leaf(
+      plan(DType::int64, values.length(),
+           {keys, sought, segments.start_of(lists), gather(counts, lists), segments.longest()}));
+}
+
+/// `values` has an item of any depth for each of the sorted lists.
+Layout search_inside(const List& sorted, const Layout& values, Side side) {
+  const std::array inputs{make_leaf(iota(values.length())), values};
+  return broadcast(inputs, Align::left, [&](const Level& level) -> std::optional<Layout> {
+    if (level.has_options() || !level.is_innermost()) return std::nullopt;
+    return search(sorted, level.inputs[0].as<Leaf>()->values, level.inputs[1], side);
+  });
+}
+
+}  // namespace
+
+Array searchsorted(const Array& sorted, const Operand& values, Side side, CallSite where) {
+  const Operation operation(name, where, std::array{Operand(sorted), values});
+  if (dimensions(operation[0]) == 0) {
+    fail(ErrorKind::type, text("only lists can be searched, not ", brief_type(operation[0])));
+  }
+  return operation.finish(
+      broadcast(operation.layouts(), Align::left, [&](const Level& level) -> std::optional<Layout> {
+        if (level.has_options() || dimensions(level.inputs[0]) > 1) return std::nullopt;
+        return search_inside(*as_lists(level.inputs[0]), level.inputs[1], side);
+      }));
+}
+
+}  // namespace serrate

@@ -1,0 +1,136 @@
+#include "serrate/sort.hpp"
+
+#include "graph/flags.hpp"
+#include "graph/primitives.hpp"
+#include "layout/axis.hpp"
+#include "layout/take.hpp"
+#include "layout/text.hpp"
+#include "ops/operation.hpp"
+#include "ops/ordering.hpp"
+#include "ops/samples.hpp"
+
+namespace serrate {
+namespace {
+
+using namespace detail;
+
+/// What an operation gives for the items that it has chosen.
+enum class Gives : std::uint8_t { items, positions };
+
+Layout with_var_lists(const Layout& layout) {
+  const auto [content, valid] = unwrap(layout);
+  if (content.as<Record>() != nullptr) {
+    const Layout records = map_fields(content, &with_var_lists);
+    return valid ? masked(records, valid) : records;
+  }
+  if (as_lists(content) == nullptr) return layout;
+  const List lists = present_lists(*as_lists(content), valid);
+  return make_option(valid, make_list(lists.segments, with_var_lists(lists.content)));
+}
+
+Array sort_along(const char* name, Gives gives, const Array& array, int axis, Order order,
+                 CallSite where) {
+  const Operation operation(name, where, array);
+  return operation.finish(
+      transform_along(with_var_lists(operation[0]), axis, [&](const Grouped& groups) {
+        const Column sorted = sorted_positions(groups, order, name);
+        if (gives == Gives::items) return take(groups.items, sorted);
+        const Segments& segments = groups.segments;
+        return make_leaf(groups.places ? gather(groups.places, sorted)
+                                       : sorted - segments.spread(segments.starts()));
+      }));
+}
+
+/// Replaces the lists at `axis` with lists of other lengths; they are empty where they are missing.
+Layout change_lists(const Layout& layout, int axis, const GroupAction& change) {
+  return at_axis(layout, axis, [&](const List& given, const Column& live) {
+    const List lists = present_lists(given, live);
+    if (as_lists(unwrap(lists.content).content) != nullptr) {
+      fail(ErrorKind::axis, text("axis=", axis, " is not the innermost"));
+    }
+    return change({lists.segments, lists.content});
+  });
+}
+
+Array take_first(const char* name, Gives gives, const Array& array, Index k, Order order,
+                 CallSite where) {
+  const Operation operation(name, where, array);
+  if (k < 0) fail({.cause = text("k must not be negative, and is ", k), .value = k});
+  return operation.finish(change_lists(operation[0], -1, [&](const Grouped& groups) {
+    const Segments& from = groups.segments;
+    const Column valid = groups.valid();
+    const Segments to =
+        Segments::from_counts(minimum(valid ? count_true(valid, from) : from.counts(), k));
+    const Column chosen =
+        gather(sorted_positions(groups, order, name), to.positions_from(from.starts()));
+    return make_list(to, gives == Gives::items ? take(groups.content(), chosen)
+                                               : make_leaf(chosen - to.spread(from.starts())));
+  }));
+}
+
+/// The position before each of `count`; the first gives itself.
+Column previous_positions(const Size& count) { return maximum(iota(count) - 1, 0); }
+
+Layout distinct_items(const Grouped& groups) {
+  const List present = without_missing({groups.segments, groups.items, Flavor::var});
+  const Segments& segments = present.segments;
+  const Column keys = order_keys(present.content, Order::ascending, "unique");
+  const Column sorted = sort_order(keys, segments);
+  const Column sorted_keys = gather(keys, sorted);
+  const Column before = gather(sorted_keys, previous_positions(segments.total()));
+  const Selection firsts(first_items(segments) | differs(sorted_keys, before));
+  return make_list(firsts.of(segments), take(present.content, gather(sorted, firsts.positions())));
+}
+
+Layout lengths_of_runs(const Grouped& groups) {
+  const Layout items = groups.content();
+  const Size& total = groups.segments.total();
+  const Column previous = previous_positions(total);
+  Column continues;
+  if (is_text(items)) {
+    continues = same_text(items, items, previous);
+  } else {
+    const Column& values = numbers_in(items, "run_lengths");
+    continues = equal(values, gather(values, previous));
+  }
+  if (const Column valid = groups.valid()) {
+    const Column was_valid = gather(valid, previous);
+    continues = where(valid, was_valid & continues, opposite(was_valid));
+  }
+  const Selection firsts(first_items(groups.segments) | opposite(continues));
+  const Column starts = firsts.positions();
+  const Column next = iota(firsts.count(), 1);
+  const Column stops = where(next < firsts.count(), gather(starts, next), total);
+  return make_list(firsts.of(groups.segments), make_leaf(stops - starts));
+}
+
+}  // namespace
+
+Array sort(const Array& array, int axis, Order order, CallSite where) {
+  return sort_along("sort", Gives::items, array, axis, order, where);
+}
+
+Array argsort(const Array& array, int axis, Order order, CallSite where) {
+  return sort_along("argsort", Gives::positions, array, axis, order, where);
+}
+
+Array top_k(const Array& array, Index k, Order order, CallSite where) {
+  return take_first("top_k", Gives::items, array, k, order, where);
+}
+
+Array argtop_k(const Array& array, Index k, Order order, CallSite where) {
+  return take_first("argtop_k", Gives::positions, array, k, order, where);
+}
+
+Array unique(const Array& array, Axis axis, CallSite where) {
+  const Operation operation("unique", where, array);
+  const Layout layout = axis ? operation[0] : as_array(all_items(operation[0]));
+  return operation.finish(change_lists(layout, axis.value_or(0), &distinct_items));
+}
+
+Array run_lengths(const Array& array, CallSite where) {
+  const Operation operation("run_lengths", where, array);
+  return operation.finish(change_lists(operation[0], -1, &lengths_of_runs));
+}
+
+}  // namespace serrate

@@ -1,0 +1,241 @@
+#include "serrate/statistics.hpp"
+
+#include <algorithm>
+
+#include "graph/reals.hpp"
+#include "layout/describe.hpp"
+#include "ops/operation.hpp"
+#include "ops/reducers.hpp"
+#include "ops/samples.hpp"
+#include "ops/ufuncs.hpp"
+
+namespace serrate {
+namespace {
+
+using namespace detail;
+using abi::Fold;
+using abi::Op;
+
+/// Groups of weighted observations. Equal expressions share their nodes, so a sum that several
+/// formulas ask for is computed once.
+class Sample {
+ public:
+  Sample(const Grouped& grouped, bool is_weighted, bool skips_nan)
+      : columns_(columns_of(grouped.content())),
+        groups_{grouped.segments, columns_[0], grouped.valid(), {}} {
+    if (skips_nan) groups_ = groups_.without_nan();
+    if (!is_weighted) return;
+    weights_ = columns_.back();
+    columns_.pop_back();
+  }
+
+  [[nodiscard]] Column x() const { return as_real(columns_.front()); }
+  [[nodiscard]] Column y() const { return as_real(columns_.back()); }
+
+  // One for each group.
+  [[nodiscard]] Column has_items() const { return groups_.counts() > 0; }
+  [[nodiscard]] Column weight() const {
+    return weights_ ? total(as_real(weights_)) : as_real(groups_.counts());
+  }
+  [[nodiscard]] Column mean(const Column& terms) const { return weighted_total(terms) / weight(); }
+  /// The weighted sum of the products of the deviations of `a` and `b` from their means.
+  [[nodiscard]] Column comoment(const Column& a, const Column& b) const {
+    return weighted_total(deviations(a) * deviations(b));
+  }
+
+  /// float32 if that is the dtype of the weights times `x`, and if asked, times `y`.
+  [[nodiscard]] DType weighted_dtype(bool with_y = true) const {
+    const auto is_single = [&](const Column& values) {
+      return weights_ && promote(values.dtype(), weights_.dtype()) == DType::float32;
+    };
+    const bool single = is_single(columns_.front()) && (!with_y || is_single(columns_.back()));
+    return single ? DType::float32 : DType::float64;
+  }
+
+ private:
+  [[nodiscard]] Column total(const Column& terms) const {
+    return fold_any(Fold::sum, {groups_.segments, terms, groups_.valid, {}});
+  }
+  [[nodiscard]] Column weighted_total(const Column& terms) const {
+    return total(weights_ ? terms * as_real(weights_) : terms);
+  }
+  [[nodiscard]] Column deviations(const Column& values) const {
+    return values - groups_.segments.spread(mean(values));
+  }
+
+  std::vector<Column> columns_;
+  Groups groups_;
+  Column weights_;
+};
+
+using Formula = std::function<Column(const Sample&)>;
+
+struct Call {
+  const char* name;
+  std::vector<Array> data;
+  Axis axis;
+  const StatisticOptions& options;
+  CallSite where;
+  bool skips_nan = false;
+
+  [[nodiscard]] bool masks() const { return options.mask_identity.value_or(skips_nan); }
+
+  [[nodiscard]] Operation begin() const {
+    return {name, where, with_weights(data, options.weight)};
+  }
+
+  [[nodiscard]] Layout reduce(const Operation& operation, const Formula& formula) const {
+    const Layout tuples = zip_numbers(operation.layouts(), name);
+    return reduce_along(tuples, axis, options.keepdims, [&](const Grouped& grouped) {
+      const Sample sample(grouped, options.weight.has_value(), skips_nan);
+      return make_option(masks() ? sample.has_items() : Column(), make_leaf(formula(sample)));
+    });
+  }
+
+  void refuse_ddof() const {
+    if (options.ddof != 0) fail(ErrorKind::type, text(name, " takes no ddof"));
+  }
+
+  /// As in Awkward Array, a result that gives NaN for an empty list is always float64.
+  [[nodiscard]] Array run(const Formula& formula) const {
+    const Operation operation = begin();
+    return operation.finish(reduce(operation, [&](const Sample& sample) {
+      return cast(formula(sample), masks() ? sample.weighted_dtype() : DType::float64);
+    }));
+  }
+
+  [[nodiscard]] Array without_ddof(const Formula& formula) const {
+    return run([&](const Sample& sample) {
+      refuse_ddof();
+      return formula(sample);
+    });
+  }
+
+  [[nodiscard]] Array mean() const {
+    return without_ddof([](const Sample& sample) { return sample.mean(sample.x()); });
+  }
+
+  [[nodiscard]] Array variance(bool takes_root) const {
+    return run([&](const Sample& sample) {
+      const Column weight = sample.weight();
+      Column result = sample.comoment(sample.x(), sample.x()) / weight;
+      if (options.ddof != 0) result = result * (weight / (weight - real(options.ddof)));
+      return takes_root ? compute(Op::sqrt, result) : result;
+    });
+  }
+};
+
+Column slope(const Sample& sample) {
+  return sample.comoment(sample.x(), sample.y()) / sample.comoment(sample.x(), sample.x());
+}
+
+Column intercept(const Sample& sample) {
+  return sample.mean(sample.y()) - slope(sample) * sample.mean(sample.x());
+}
+
+Column slope_error(const Sample& sample) {
+  // The weight cancels, except that it makes an empty list give NaN.
+  const Column weight = sample.weight();
+  return compute(Op::sqrt, weight / (weight * sample.comoment(sample.x(), sample.x())));
+}
+
+Column intercept_error(const Sample& sample) {
+  const Column centre = sample.mean(sample.x());
+  return compute(Op::sqrt, real(1) / sample.weight() +
+                               centre * centre / sample.comoment(sample.x(), sample.x()));
+}
+
+Layout normalize_exponentials(const Grouped& grouped) {
+  Groups groups = Groups::of(grouped, "softmax");
+  const Segments& segments = groups.segments;
+  groups.values = cast(groups.values, promote(groups.values.dtype(), DType::float32));
+  const Column peak = fold_any(Fold::max, groups);
+  groups.values =
+      compute(Op::exp, groups.values - segments.spread(where(is_finite(peak), peak, 0)));
+  const Column shares = groups.values / segments.spread(fold_any(Fold::sum, groups));
+  return make_option(unwrap(grouped.items).valid, make_leaf(shares));
+}
+
+}  // namespace
+
+Array mean(const Array& x, Axis axis, const StatisticOptions& options, CallSite where) {
+  return Call{"mean", {x}, axis, options, where}.mean();
+}
+
+Array var(const Array& x, Axis axis, const StatisticOptions& options, CallSite where) {
+  return Call{"var", {x}, axis, options, where}.variance(false);
+}
+
+Array stddev(const Array& x, Axis axis, const StatisticOptions& options, CallSite where) {
+  return Call{"std", {x}, axis, options, where}.variance(true);
+}
+
+Array nanmean(const Array& x, Axis axis, const StatisticOptions& options, CallSite where) {
+  return Call{"nanmean", {x}, axis, options, where, true}.mean();
+}
+
+Array nanvar(const Array& x, Axis axis, const StatisticOptions& options, CallSite where) {
+  return Call{"nanvar", {x}, axis, options, where, true}.variance(false);
+}
+
+Array nanstd(const Array& x, Axis axis, const StatisticOptions& options, CallSite where) {
+  return Call{"nanstd", {x}, axis, options, where, true}.variance(true);
+}
+
+Array covar(const Array& x, const Array& y, Axis axis, const StatisticOptions& options,
+            CallSite where) {
+  return Call{"covar", {x, y}, axis, options, where}.without_ddof([](const Sample& sample) {
+    return sample.comoment(sample.x(), sample.y()) / sample.weight();
+  });
+}
+
+Array corr(const Array& x, const Array& y, Axis axis, const StatisticOptions& options,
+           CallSite where) {
+  return Call{"corr", {x, y}, axis, options, where}.without_ddof([](const Sample& sample) {
+    const Column a = sample.x();
+    const Column b = sample.y();
+    return sample.comoment(a, b) / compute(Op::sqrt, sample.comoment(a, a) * sample.comoment(b, b));
+  });
+}
+
+Array linear_fit(const Array& x, const Array& y, Axis axis, const StatisticOptions& options,
+                 CallSite where) {
+  const Call call{"linear_fit", {x, y}, axis, options, where};
+  const Operation operation = call.begin();
+  call.refuse_ddof();
+  const auto field = [&](Column (*formula)(const Sample&), bool uses_y) {
+    return call.reduce(operation, [&](const Sample& sample) {
+      return cast(formula(sample), sample.weighted_dtype(uses_y));
+    });
+  };
+  std::vector<Layout> fields{field(&intercept, true), field(&slope, true),
+                             field(&intercept_error, false), field(&slope_error, false)};
+  // As in Awkward Array, the records are the outermost items, and any lists are inside them.
+  const bool is_array = dimensions(fields[0]) > 0;
+  for (Layout& each : fields) {
+    if (is_array) each = Layout(as_lists(each)->content);
+  }
+  const Size length = fields[0].length();
+  const Layout fits =
+      make_record({{"intercept", "slope", "intercept_error", "slope_error"}, false, "LinearFit"},
+                  std::move(fields), length);
+  return operation.finish(is_array ? as_array(fits) : fits);
+}
+
+Array moment(const Array& x, double n, Axis axis, const StatisticOptions& options, CallSite where) {
+  const Call call{"moment", {x}, axis, options, where};
+  const Operation operation = call.begin();
+  call.refuse_ddof();
+  return operation.finish(call.reduce(operation, [&](const Sample& sample) {
+    const Column powers =
+        Ufunc::named("power")(std::array{Numbers{sample.x()}, Numbers{real(n), n}}, {});
+    return cast(sample.mean(powers), sample.weighted_dtype());
+  }));
+}
+
+Array softmax(const Array& x, int axis, CallSite where) {
+  const Operation operation("softmax", where, x);
+  return operation.finish(transform_along(operation[0], axis, &normalize_exponentials));
+}
+
+}  // namespace serrate
