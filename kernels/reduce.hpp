@@ -97,40 +97,51 @@ class RangeTree {
 
 /// The items of a reduction, when they are already in memory.
 struct StoredItems {
+  static constexpr bool is_light = true;
+
   const void* values;
 
-  template <class Team>
-  SERRATE_INLINE void stage(const Team& team, Stretch stretch, int item_bytes,
-                            void* /*slots*/) const {
-    const auto copy = [&]<class Word>(Word) {
-      const Word* from = static_cast<const Word*>(values) + stretch.first;
-      auto* to = static_cast<Word*>(stretch.staging);
-      if constexpr (Team::size == 1) {
-        share(team, stretch.count, [&](int i) { to[i] = from[i]; });
-      } else {
-        // All of a thread's loads are issued before the first is awaited.
-        constexpr int each = divide_up(tile_steps, Team::size);
+  /// Copies the items in words of four bytes, and calls `meanwhile` while they are on their way.
+  template <class Team, class Meanwhile>
+  SERRATE_INLINE void stage(const Team& team, Stretch stretch, int item_bytes, void* /*slots*/,
+                            const Meanwhile& meanwhile) const {
+    using Word = std::uint32_t;
+    const int item_words = item_bytes / static_cast<int>(sizeof(Word));
+    const Word* from = static_cast<const Word*>(values) + stretch.first * item_words;
+    auto* to = static_cast<Word*>(stretch.staging);
+    const int words = stretch.count * item_words;
+    if constexpr (Team::size == 1) {
+      share(team, words, [&](int i) { to[i] = from[i]; });
+      meanwhile();
+    } else {
+      constexpr int each = divide_up(tile_steps, Team::size);
+      SERRATE_NO_UNROLL
+      for (int first = team.rank(); first < tile_steps * item_words; first += each * Team::size) {
         Word held[each];
         SERRATE_UNROLL
-        for (int k = 0, i = team.rank(); k < each; ++k, i += Team::size) {
-          held[k] = i < stretch.count ? from[i] : 0;
+        for (int k = 0; k < each; ++k) {
+          if (first + k * Team::size < words) held[k] = from[first + k * Team::size];
         }
+        if (first == team.rank()) meanwhile();
         SERRATE_UNROLL
-        for (int k = 0, i = team.rank(); k < each; ++k, i += Team::size) {
-          if (i < tile_steps) to[i] = held[k];
+        for (int k = 0; k < each; ++k) {
+          if (first + k * Team::size < words) to[first + k * Team::size] = held[k];
         }
       }
-    };
-    item_bytes == sizeof(std::uint32_t) ? copy(std::uint32_t{}) : copy(std::uint64_t{});
+    }
   }
 };
 
 /// The items of a reduction, when a program computes them.
 struct ComputedItems {
+  static constexpr bool is_light = false;
+
   abi::Program program;
 
-  template <class Team>
-  SERRATE_INLINE void stage(const Team& team, Stretch stretch, int item_bytes, void* slots) const {
+  template <class Team, class Meanwhile>
+  SERRATE_INLINE void stage(const Team& team, Stretch stretch, int item_bytes, void* slots,
+                            const Meanwhile& meanwhile) const {
+    meanwhile();
     evaluate(team, program, stretch, item_bytes, slots);
   }
 };
@@ -144,6 +155,7 @@ struct ReduceTile {
   Carries carries;
   Items items;
 
+  static constexpr bool is_light = Items::is_light;
   static constexpr int tree_nodes = RangeTree<Fold::sum, float>::nodes;
 
   SERRATE_INLINE int item_bytes() const { return abi::is_wide(lane) ? 8 : 4; }
@@ -161,8 +173,8 @@ struct ReduceTile {
     void* totals = scratch.take<Carry>(tree_nodes);
 
     const PathTile tile = path[number];
-    items.stage(team, {tile.first_item, tile.items, values}, item_bytes(), scratch.rest());
-    path.load_bounds(team, tile, bounds);
+    items.stage(team, {tile.first_item, tile.items, values}, item_bytes(), scratch.rest(),
+                [&] { path.load_bounds(team, tile, bounds); });
     team.barrier();
     with_fold(fold, lane, [&]<Fold f, class T>(std::integral_constant<Fold, f>, T) {
       fold_lists(team, number, tile, bounds, RangeTree<f, T>(team, values, tile.items, totals));

@@ -62,7 +62,7 @@ SERRATE_INLINE void evaluate(const Team& team, const abi::Program& program, Stre
 template <class Member, int Threads, int Items>
 class WideTeam {
  public:
-  using Machine = RegisterMachine<Threads, Items>;
+  using Machine = CellMachine<Threads, Items>;
   static constexpr int size = Threads;
 
   SERRATE_INLINE WideTeam(const Member& member, void* scratch)
@@ -89,9 +89,14 @@ class WideTeam {
   void* scratch_;
 };
 
+/// A kernel that interprets nothing may say so, and is then held to fewer registers, so that more
+/// of its loads are in flight.
+template <class Kernel>
+concept LightKernel = Kernel::is_light;
+
 /// Launches on an execution space with many threads to a team. `Shape` gives `threads`, the size
 /// of a team; `map_threads`, that of one whose threads share nothing; `items`, the items that a
-/// thread holds in registers; `resident(team_size)`, the teams whose registers should fit a
+/// thread interprets at once; `resident(team_size)`, the teams whose registers should fit a
 /// multiprocessor together; and `submit(launch)`, which calls `launch` and checks for an error.
 template <class Space, class Shape>
 class WideLauncher {
@@ -117,15 +122,15 @@ class WideLauncher {
              const Kernel& kernel) const {
     // Kokkos refuses a launch whose scratch lets fewer teams fit than the second bound says, and
     // on AMD that bound counts wavefronts. Few large teams cap the registers just as well.
-    constexpr int threads = TeamType::size * Shape::resident(TeamType::size);
+    constexpr int resident = TeamType::size * Shape::resident(TeamType::size);
+    constexpr int threads = LightKernel<Kernel> ? resident * 3 / 2 : resident;
     constexpr int teams = divide_up(threads, 1024);
     using Bounds = Kokkos::LaunchBounds<threads / teams, teams>;
     constexpr Index most = INT32_MAX / TeamType::size;  // HIP limits the threads of a grid.
     for (Index first = 0; first < count; first += most) {
       Kokkos::TeamPolicy<Space, Bounds> policy(space_, int(smaller(count - first, most)),
                                                TeamType::size);
-      // Kokkos may use a few bytes of the request to align it.
-      policy.set_scratch_size(0, Kokkos::PerTeam(static_cast<int>(scratch + sizeof(Index))));
+      policy.set_scratch_size(0, Kokkos::PerTeam(static_cast<int>(scratch + 2 * alignment)));
       launch(label, policy, OnTeam<TeamType, Kernel>{first, scratch, kernel});
     }
   }
@@ -140,6 +145,13 @@ class WideLauncher {
     }
   }
 
+  /// Kokkos aligns scratch to 8 bytes, and may use as many of a request to do so.
+  static constexpr std::size_t alignment = 16;
+
+  SERRATE_INLINE static void* aligned(void* address) {
+    return static_cast<char*>(address) + -bit_cast<std::uintptr_t>(address) % alignment;
+  }
+
   template <class TeamType, class Kernel>
   struct OnTeam {
     Index first;
@@ -147,7 +159,7 @@ class WideLauncher {
     Kernel kernel;
 
     SERRATE_INLINE void operator()(const Member& member) const {
-      kernel(TeamType(member, member.team_shmem().get_shmem(scratch)),
+      kernel(TeamType(member, aligned(member.team_shmem().get_shmem(scratch + alignment))),
              first + member.league_rank());
     }
   };

@@ -10,8 +10,8 @@ struct CudaShape : GpuSubmission {
   static constexpr int threads = 128;
   static constexpr int map_threads = 64;
   static constexpr int items = 8;
-  /// The teams that should fit a multiprocessor, which caps a thread at 80 registers.
-  static constexpr int resident(int team_size) { return 768 / team_size; }
+  /// The teams that should fit a multiprocessor, which caps a thread at 64 registers.
+  static constexpr int resident(int team_size) { return 1024 / team_size; }
 };
 
 class Executor {

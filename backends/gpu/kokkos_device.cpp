@@ -22,7 +22,7 @@ abi::Traits gpu_traits() {
   constexpr std::size_t scratch = std::size_t{44} << 10U;
   constexpr std::size_t tile = std::size_t{22} << 10U;
   using Launcher = Executor::Launcher;
-  return {.accumulates = true,
+  return {.reuses_inputs = true,
           .map_slots = scratch / Launcher::MapTeam::Machine::scratch_bytes(1),
           .staged_slots = (scratch - tile) / Launcher::Team::Machine::scratch_bytes(1),
           .brief_spin = std::chrono::milliseconds(2)};

@@ -92,7 +92,7 @@ class HostQueue final : public abi::Queue {
   abi::Traits traits() const override {
     constexpr int slots = 64;
     // Spinning for long would take a core from the kernels.
-    return {.accumulates = false,
+    return {.reuses_inputs = false,
             .map_slots = slots,
             .staged_slots = slots,
             .brief_spin = std::chrono::microseconds(60)};

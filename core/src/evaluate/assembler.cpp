@@ -2,30 +2,28 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <utility>
 
 namespace serrate::detail {
 namespace {
 
-using abi::Op;
 using abi::Place;
-
-bool commutes(Op op) {
-  return op == Op::add || op == Op::multiply || op == Op::equal || op == Op::not_equal ||
-         op == Op::bit_and || op == Op::bit_or || op == Op::bit_xor;
-}
 
 class Assembler {
  public:
-  Assembler(std::vector<Step> steps, bool accumulates, int max_slots)
-      : steps_(std::move(steps)),
-        values_(steps_.size()),
-        accumulates_(accumulates),
+  Assembler(const std::vector<Step>& steps, bool reuses_inputs, int max_slots)
+      : steps_(steps),
+        values_(steps.size()),
+        reuses_inputs_(reuses_inputs),
         max_slots_(max_slots) {}
 
   std::optional<abi::Program> run() {
-    find_uses();
-    for (int i = 0; i < count(); ++i) {
+    const auto count = static_cast<int>(steps_.size());
+    for (int i = 0; i < count; ++i) {
+      for (const int input : {steps_[i].a, steps_[i].b, steps_[i].c}) {
+        if (input != Step::none) values_[input].last_read = i;
+      }
+    }
+    for (int i = 0; i < count; ++i) {
       if (!steps_[i].is_constant) encode(i);
     }
     return fits_ ? std::optional(program_) : std::nullopt;
@@ -33,38 +31,13 @@ class Assembler {
 
  private:
   struct Value {
-    /// The value that is in the accumulator when this step starts.
-    int accumulated = Step::none;
-    /// The last step that reads this one from its slot.
     int last_read = Step::none;
-    Place slot = abi::nowhere;
+    Place slot = 0;
+    /// One bit for each slot that it takes.
+    std::uint64_t slots = 0;
   };
 
-  int count() const { return static_cast<int>(steps_.size()); }
-  bool is_wide(int step) const {
-    return step != Step::none && steps_[step].gives && abi::is_wide(*steps_[step].gives);
-  }
-  std::uint64_t slot_mask(int step, int slot) const {
-    return std::uint64_t{is_wide(step) ? 3U : 1U} << static_cast<unsigned>(slot);
-  }
-
-  void find_uses() {
-    int accumulated = Step::none;
-    for (int i = 0; i < count(); ++i) {
-      Step& step = steps_[i];
-      if (step.is_constant) continue;
-      values_[i].accumulated = accumulated;
-      if (step.b == accumulated && step.b != Step::none && commutes(step.op))
-        std::swap(step.a, step.b);
-      for (const int input : {step.a, step.b}) {
-        if (input != Step::none && input != accumulated) values_[input].last_read = i;
-      }
-      if (step.c != Step::none) values_[step.c].last_read = i;
-      if (accumulates_) accumulated = step.gives ? i : step.a;
-    }
-  }
-
-  Place add_operand(abi::Operand operand) {
+  std::uint8_t add_operand(abi::Operand operand) {
     abi::Operand* const first = program_.operands;
     const abi::Operand* known =
         std::find_if(first, first + operands_, [&](const abi::Operand& other) {
@@ -75,32 +48,31 @@ class Assembler {
       if (!fits_) return 0;
       first[operands_++] = operand;
     }
-    return static_cast<Place>(known - first);
+    return static_cast<std::uint8_t>(known - first);
   }
 
-  Place place_of(int input, int reader) {
-    if (input == Step::none) return abi::nowhere;
-    if (input == values_[reader].accumulated) return abi::accumulator;
-    if (steps_[input].is_constant) return abi::first_constant + add_operand(*steps_[input].operand);
-    return values_[input].slot;
+  Place place_of(int input) {
+    if (input == Step::none) return 0;
+    const Step& step = steps_[input];
+    return step.is_constant && step.operand ? abi::first_constant + add_operand(*step.operand)
+                                            : values_[input].slot;
   }
 
   void free_inputs(int reader) {
     for (const int input : {steps_[reader].a, steps_[reader].b, steps_[reader].c}) {
-      if (input != Step::none && values_[input].last_read == reader &&
-          values_[input].slot != abi::nowhere) {
-        taken_ &= ~slot_mask(input, values_[input].slot);
-      }
+      if (input != Step::none && values_[input].last_read == reader)
+        taken_ &= ~values_[input].slots;
     }
   }
 
-  Place take_slot(int step) {
-    const int width = is_wide(step) ? 2 : 1;
-    for (int slot = 0; slot + width <= max_slots_; ++slot) {
-      if ((taken_ & slot_mask(step, slot)) != 0) continue;
-      if (values_[step].last_read != Step::none) taken_ |= slot_mask(step, slot);
-      program_.slots = std::max(program_.slots, slot + width);
-      return static_cast<Place>(slot);
+  Place take_slot(Value& value, abi::Lane lane) {
+    const int width = abi::is_wide(lane) ? 2 : 1;
+    for (; value.slot + width <= max_slots_; ++value.slot) {
+      value.slots = std::uint64_t{width == 2 ? 3U : 1U} << value.slot;
+      if ((taken_ & value.slots) != 0) continue;
+      if (value.last_read != Step::none) taken_ |= value.slots;
+      program_.slots = std::max(program_.slots, value.slot + width);
+      return value.slot;
     }
     fits_ = false;
     return 0;
@@ -109,29 +81,22 @@ class Assembler {
   void encode(int i) {
     const Step& step = steps_[i];
     abi::Instruction& instruction = program_.instructions[program_.length++];
-    instruction = {
-        .op = step.op,
-        .lane = step.lane,
-        .storage = step.storage,
-        .widths = static_cast<std::uint8_t>((is_wide(step.a) ? abi::Instruction::wide_a : 0) |
-                                            (is_wide(step.b) ? abi::Instruction::wide_b : 0) |
-                                            (is_wide(i) ? abi::Instruction::wide_result : 0)),
-        .a = place_of(step.a, i),
-        .b = place_of(step.b, i),
-        .c = step.operand           ? add_operand(*step.operand)
-             : step.c != Step::none ? values_[step.c].slot
-                                    : abi::nowhere,
-        .result = abi::nowhere};
-    if (accumulates_) free_inputs(i);
-    if (step.gives && (!accumulates_ || values_[i].last_read != Step::none)) {
-      instruction.result = values_[i].slot = take_slot(i);
-    }
-    if (!accumulates_) free_inputs(i);
+    instruction = {.op = step.op,
+                   .lane = step.lane,
+                   .storage = step.storage,
+                   .memory = step.operand ? add_operand(*step.operand) : std::uint8_t{0},
+                   .a = place_of(step.a),
+                   .b = place_of(step.b),
+                   .c = place_of(step.c),
+                   .result = 0};
+    if (reuses_inputs_) free_inputs(i);
+    if (step.gives) instruction.result = take_slot(values_[i], *step.gives);
+    if (!reuses_inputs_) free_inputs(i);
   }
 
-  std::vector<Step> steps_;
+  const std::vector<Step>& steps_;
   std::vector<Value> values_;
-  bool accumulates_;
+  bool reuses_inputs_;
   int max_slots_;
   abi::Program program_{};
   int operands_ = 0;
@@ -141,8 +106,9 @@ class Assembler {
 
 }  // namespace
 
-std::optional<abi::Program> assemble(std::vector<Step> steps, bool accumulates, int max_slots) {
-  return Assembler(std::move(steps), accumulates, max_slots).run();
+std::optional<abi::Program> assemble(const std::vector<Step>& steps, bool reuses_inputs,
+                                     int max_slots) {
+  return Assembler(steps, reuses_inputs, max_slots).run();
 }
 
 }  // namespace serrate::detail

@@ -9,7 +9,8 @@
 namespace serrate::detail {
 
 /// Nothing, if the program needs more than `max_slots` slots or too many operands.
-/// `accumulates` is the backend's trait of that name.
-std::optional<abi::Program> assemble(std::vector<Step> steps, bool accumulates, int max_slots);
+/// `reuses_inputs` is the backend's trait of that name.
+std::optional<abi::Program> assemble(const std::vector<Step>& steps, bool reuses_inputs,
+                                     int max_slots);
 
 }  // namespace serrate::detail

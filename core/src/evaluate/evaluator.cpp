@@ -209,7 +209,7 @@ std::optional<abi::Program> Evaluator::compile(std::span<const Root> roots, Inde
   const bool is_short =
       std::ranges::all_of(roots, [&](const Root& root) { return lowering.add(root); });
   std::optional<abi::Program> program;
-  if (is_short) program = assemble(lowering.steps(), launcher_->traits().accumulates, max_slots);
+  if (is_short) program = assemble(lowering.steps(), launcher_->traits().reuses_inputs, max_slots);
   if (program) {
     program->faults = launcher_->queue().errors().record();
     for (const auto& [node, instructions] : lowering.inlined()) node->computed += items;

@@ -94,6 +94,7 @@ int Lowering::load(const Buffer& buffer, Position at) {
                 : at.base == Position::fixed ? Op::splat
                                              : Op::gather;
   return emit({.op = op,
+               .lane = op == Op::gather ? *steps_[at.base].gives : Lane::i64,
                .gives = lane_of(buffer.dtype),
                .storage = buffer.dtype,
                .a = std::max(at.base, Step::none),
@@ -156,7 +157,6 @@ int Lowering::lower_compute(const Node& node, Position at) {
   Step step{.op = node.op, .lane = lane, .gives = result};
   if (node.op == Op::select) {
     step.c = lower_exact(inputs[2], at);
-    if (steps_[step.c].is_constant) step.c = wrapped(step.c);
     step.b = lower_exact(inputs[1], at);
   } else if (inputs.size() == 2) {
     // The costlier input goes first, which needs fewer slots.

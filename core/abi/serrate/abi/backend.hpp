@@ -72,9 +72,9 @@ class HostLink {
 
 /// What the core must know to write programs for a backend and to wait for it.
 struct Traits {
-  bool accumulates;  // Results stay in the accumulator, and may overwrite their inputs' slots.
-  int map_slots;     // The most slots that a Map's program may use.
-  int staged_slots;  // The same for the programs of other primitives.
+  bool reuses_inputs;  // A result may take the slots of its own inputs.
+  int map_slots;       // The most slots that a Map's program may use.
+  int staged_slots;    // The same for the programs of other primitives.
   std::chrono::microseconds brief_spin;
 };
 

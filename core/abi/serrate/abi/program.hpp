@@ -23,7 +23,7 @@ constexpr Lane lane_of(DType dtype) {
 
 constexpr bool is_wide(Lane lane) { return lane != Lane::f32 && lane != Lane::i32; }
 
-/// `a`, `b` and `c` are an instruction's inputs, and `m` is the operand that `c` names.
+/// `a`, `b` and `c` are an instruction's inputs, and `m` is its memory operand.
 enum class Op : std::uint8_t {
   load,      // m[position], or 0 past its end
   splat,     // m[0]
@@ -34,7 +34,7 @@ enum class Op : std::uint8_t {
   scatter,   // m[b] = a, where b is inside m
   check,     // reports the lowest position at which a holds, under fault number m.value
   search,    // how many elements of the ascending float64 m are at most a
-  select,    // a ? b : c, where c is a slot
+  select,    // a ? b : c
   wrap,      // a, reduced to the range of `storage`
   convert,   // a, as `storage`
 
@@ -94,24 +94,24 @@ enum class Op : std::uint8_t {
   atanh,
 };
 
+constexpr bool is_unary(Op op) {
+  return op == Op::negative || op == Op::absolute || op == Op::popcount || op == Op::sqrt ||
+         (op >= Op::floor && op != Op::atan2);
+}
+
 constexpr bool is_comparison(Op op) { return op >= Op::equal && op <= Op::less_equal; }
 
-/// Where a value lives: a slot, a constant among the operands, or the last instruction's result.
-/// A slot holds four bytes an item, so a wide value takes the next slot too.
+/// Where a value lives: a slot, or a constant among the operands. A slot holds four bytes an item,
+/// so a wide value takes the next slot too.
 using Place = std::uint8_t;
 inline constexpr Place first_constant = 128;
-inline constexpr Place accumulator = 254;
-inline constexpr Place nowhere = 255;
 
 struct alignas(8) Instruction {
-  static constexpr std::uint8_t wide_a = 1;
-  static constexpr std::uint8_t wide_b = 2;
-  static constexpr std::uint8_t wide_result = 4;
-
   Op op;
+  /// The type of the inputs: for a gather that of the index, and for a select that of its values.
   Lane lane;
   DType storage;
-  std::uint8_t widths;
+  std::uint8_t memory;
   Place a;
   Place b;
   Place c;
