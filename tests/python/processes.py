@@ -13,8 +13,12 @@ BUILD = Path(_core.__file__).parents[2]
 
 
 def run(*command, **variables):
-    """Runs a command with only these of serrate's variables set."""
-    inherited = {k: v for k, v in os.environ.items() if not k.startswith("SERRATE_")}
+    """Runs a command with the same devices, and with no other setting of serrate's but these."""
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("SERRATE_") or name == "SERRATE_MODULE_PATH"
+    }
     environment = inherited | {"PYTHONPATH": BUILD / "python"} | variables
     return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
 

@@ -154,6 +154,6 @@ def test_a_moved_installation_finds_its_own_modules(tmp_path):
     shutil.copy(BUILD / "lib" / library, tmp_path / "lib")
     folders = os.environ.get("LD_LIBRARY_PATH", "").split(":")
     others = ":".join(folder for folder in folders if not Path(folder, library).exists())
-    info = run(tmp_path / "bin" / "serrate-info", LD_LIBRARY_PATH=others)
+    info = run(tmp_path / "bin" / "serrate-info", LD_LIBRARY_PATH=others, SERRATE_MODULE_PATH="")
     assert "Mock GPU" in info.stdout
     assert f"libserrate_hip.so is not in {tmp_path}/lib/serrate" in info.stdout

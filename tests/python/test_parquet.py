@@ -59,7 +59,7 @@ def test_columns_can_be_chosen_inside_records(path):
     pq.write_table(pa.table(COLUMNS), path)
     array = ak.from_parquet(path, columns=["records.x", "bool"])
     assert (array.fields, array.records.fields) == (["bool", "records"], ["x"])
-    with pytest.raises(ak.errors.FieldNotFoundError, match="records.z"):
+    with pytest.raises(ak.errors.FieldNotFoundError, match=r"records\.z"):
         ak.from_parquet(path, columns="records.z")
 
 
