@@ -25,7 +25,8 @@ bool is_all_regular(const Layout& layout) {
 
 class Broadcaster {
  public:
-  Broadcaster(Align align, const LevelAction& action) : align_(align), action_(&action) {}
+  Broadcaster(std::span<const Layout> inputs, Align align, const LevelAction& action)
+      : roots_(inputs), align_(align), action_(&action) {}
 
   Layout walk(const Level& level) const {
     if (std::optional<Layout> result = (*action_)(level)) return std::move(*result);
@@ -34,12 +35,22 @@ class Broadcaster {
         return walk({padded, level.depth, level.live});
       }
     }
-    if (level.has_options()) return through_options(level);
+    for (std::size_t i = 0; i < level.inputs.size(); ++i) {
+      if (level.inputs[i].as<Option>() != nullptr && !rides_along(level, i)) {
+        return through_options(level);
+      }
+    }
     if (!level.is_innermost()) return through_lists(level);
     return through_records(level);
   }
 
  private:
+  /// Whether an input is a single value on its way to the numbers. If it is missing, as a minimum
+  /// may be, those are missing, and not the array around them.
+  bool rides_along(const Level& level, std::size_t input) const {
+    return align_ == Align::numpy && dimensions(roots_[input]) == 0 && !level.is_innermost();
+  }
+
   /// Nothing, unless some input needs leading dimensions of size 1.
   static std::vector<Layout> pad_dimensions(std::span<const Layout> inputs) {
     int fewest = INT32_MAX;
@@ -61,11 +72,14 @@ class Broadcaster {
 
   Layout through_options(const Level& level) const {
     Column valid;
-    for (const Layout& input : level.inputs) valid = both(valid, unwrap(input).valid);
-    std::vector<Layout> contents;
-    for (const Layout& input : level.inputs) {
-      const auto [content, own] = unwrap(input);
-      contents.push_back(own.is(valid) ? content : blank(content, valid));
+    for (std::size_t i = 0; i < level.inputs.size(); ++i) {
+      if (!rides_along(level, i)) valid = both(valid, unwrap(level.inputs[i]).valid);
+    }
+    std::vector<Layout> contents(level.inputs.begin(), level.inputs.end());
+    for (std::size_t i = 0; i < contents.size(); ++i) {
+      if (rides_along(level, i)) continue;
+      const auto [content, own] = unwrap(level.inputs[i]);
+      contents[i] = own.is(valid) ? content : blank(content, valid);
     }
     return make_option(valid, walk({contents, level.depth, both(level.live, valid)}));
   }
@@ -155,6 +169,7 @@ class Broadcaster {
     return make_record(schema, std::move(results), level.length());
   }
 
+  std::span<const Layout> roots_;
   Align align_;
   const LevelAction* action_;
 };
@@ -171,7 +186,7 @@ bool Level::has_options() const {
 }
 
 Layout broadcast(std::span<const Layout> inputs, Align align, const LevelAction& action) {
-  return Broadcaster(align, action).walk({inputs, 0, {}});
+  return Broadcaster(inputs, align, action).walk({inputs, 0, {}});
 }
 
 void require_same_lengths(const Segments& a, const Segments& b, const Column& live, int depth,
