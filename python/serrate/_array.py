@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 from . import _core, _host, _numpy_functions, _to_numpy, errors
 from ._assignment import is_temporary
 from ._options import only_defaults
-from ._types import Type, describe
+from ._types import Type, describe, type_of_text
 
 #: An array of serrate's, or anything that can be made into one.
 ArrayLike: TypeAlias = Any
@@ -49,10 +49,15 @@ class Lazy:
 
     @property
     def type(self) -> Type:
-        """The type. This is a read if a length depends on the data, or the value may be None."""
+        """The type. This is a read if a length depends on the data, or the value may be None.
+
+        A single string has the type of its bytes, such as ``2 * char``.
+        """
         found = describe(self._handle.read_type())
         if found.kind == "option" and not _core.to_list(_core.is_missing(self._handle)):
-            return found.content
+            found = found.content
+        if found.kind in {"string", "bytes"}:
+            return type_of_text(self.to_list())
         return found
 
     @property

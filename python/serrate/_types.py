@@ -43,3 +43,12 @@ def describe(parts: tuple[Any, ...]) -> Type:
     """The type that the core has given as nested tuples."""
     kind, text, length, contents, fields = parts
     return Type(kind, text, length, tuple(map(describe, contents)), tuple(fields))
+
+
+def type_of_text(text: str | bytes) -> Type:
+    """The type of one string, which Awkward Array takes for an array of its bytes."""
+    if isinstance(text, str):
+        name, length = "char", len(text.encode(errors="surrogateescape"))
+    else:
+        name, length = "byte", len(text)
+    return Type("regular", f"{length} * {name}", length, (Type("number", name, None, (), ()),), ())

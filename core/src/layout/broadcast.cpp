@@ -88,6 +88,8 @@ class Broadcaster {
   static Size common_width(const Size& a, const Size& b, int depth) {
     if (a.is(b) || b.is(1)) return a;
     if (a.is(1)) return b;
+    // As in Awkward Array, an inner dimension of size 0 empties any other.
+    if (depth > 0 && (a.is(0) || b.is(0))) return 0;
     require(differs(a, b) & differs(a, 1) & differs(b, 1), [=](Probe& at) {
       return widths_differ(at(a), at(b), depth, ErrorKind::value, cannot_broadcast);
     });
@@ -106,7 +108,7 @@ class Broadcaster {
       return list->content;
     }
     const Size& width = from.width();
-    if (width.is(1)) return take(list->content, to.parents());
+    if (width.is(1) || (all_regular && to.total().is(0))) return take(list->content, to.parents());
     const Size steps = differs(width, 1);
     if (!all_regular) {
       const Column counts = to.counts();

@@ -224,7 +224,8 @@ Column Ufunc::operator()(std::span<const Numbers> operands, const Column& live) 
   }
   const Column a = converted(first, dtype);
   const Column b = arity == 1 ? a : converted(last, dtype);
-  if (rule == &binary<Op::power>) {
+  // float_power takes no short cuts in NumPy, where its root of -inf is therefore not NaN.
+  if (rule == &binary<Op::power> && domain != Domain::doubles) {
     if (Column simple = simple_power(a, last)) return simple;
     if (is_signed(dtype)) require_natural(b, live);
   }
