@@ -1,0 +1,94 @@
+"""Every ufunc on every dtype against NumPy, with the values where arithmetic has its edges."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+import serrate
+
+DTYPES = [
+    np.dtype(code) for code in ("?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8")
+]
+
+UNARY = """absolute arccos arccosh arcsin arcsinh arctan arctanh cbrt ceil conjugate cos cosh
+    deg2rad degrees exp exp2 expm1 fabs floor invert isfinite isinf isnan log log10 log1p log2
+    logical_not negative positive rad2deg radians reciprocal rint sign signbit sin sinh sqrt
+    square tan tanh trunc"""
+
+BINARY = """add arctan2 bitwise_and bitwise_or bitwise_xor copysign divide equal float_power
+    floor_divide fmax fmin fmod greater greater_equal heaviside hypot left_shift less less_equal
+    logaddexp logaddexp2 logical_and logical_or logical_xor maximum minimum multiply not_equal
+    power remainder right_shift subtract"""
+
+# NumPy leaves open which zero these give when they are given both.
+EITHER_ZERO = {"fmax", "fmin", "maximum", "minimum"}
+
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
+
+def edge_values(dtype):
+    if dtype.kind == "b":
+        return np.array([False, True])
+    if dtype.kind == "f":
+        info = np.finfo(dtype)
+        sizes = [0, info.smallest_subnormal, info.tiny, 0.3, 0.5, 1, 2.5, 3, 80, info.max, np.inf]
+        return np.array([np.nan, *sizes, *(-dtype.type(size) for size in sizes)], dtype)
+    info = np.iinfo(dtype)
+    values = [info.min, info.min + 1, -7, -1, 0, 1, 2, 7, info.bits, info.max - 1, info.max]
+    return np.array([value for value in values if value >= info.min], dtype)
+
+
+def numpy_result(ufunc, operands):
+    expected = ufunc(*operands)
+    if expected.dtype == np.float16:  # serrate computes in float32 instead
+        return ufunc(*operands, dtype=np.float32)
+    if ufunc is np.reciprocal and expected.dtype.kind != "f":
+        return np.where(operands[0] == 0, 0, expected)
+    return expected
+
+
+def check(ufunc, operands, device):
+    lazy = [serrate.Array(x, backend=device) if np.ndim(x) else x for x in operands]
+    case = f"{ufunc.__name__} of {[getattr(x, 'dtype', x) for x in operands]}"
+    try:
+        expected = numpy_result(ufunc, operands)
+    except (TypeError, ValueError, OverflowError) as error:
+        kind = next(k for k in (TypeError, ValueError, OverflowError) if isinstance(error, k))
+        with pytest.raises(kind):
+            serrate.to_numpy(ufunc(*lazy))
+        return
+    found = serrate.to_numpy(ufunc(*lazy))
+    assert found.dtype == expected.dtype, case
+    if expected.dtype.kind != "f":
+        np.testing.assert_array_equal(found, expected, err_msg=case)
+        return
+    info = np.finfo(expected.dtype)
+    rounding = {"rtol": 8 * info.eps, "atol": 2 * info.smallest_subnormal}
+    np.testing.assert_allclose(found, expected, **rounding, err_msg=case)
+    if ufunc.__name__ not in EITHER_ZERO:
+        zeros = (expected == 0) & (found == 0)
+        np.testing.assert_array_equal(np.signbit(found[zeros]), np.signbit(expected[zeros]), case)
+
+
+@pytest.mark.parametrize("name", UNARY.split())
+def test_unary(name, device):
+    for dtype in DTYPES:
+        check(getattr(np, name), [edge_values(dtype)], device)
+
+
+@pytest.mark.parametrize("name", BINARY.split())
+def test_binary(name, device):
+    for first, second in itertools.product(DTYPES, repeat=2):
+        a, b = (grid.ravel() for grid in np.meshgrid(edge_values(first), edge_values(second)))
+        check(getattr(np, name), [a, b], device)
+        if name == "power":  # One negative exponent makes all of an integer power an error.
+            check(np.power, [a[b >= 0], b[b >= 0]], device)
+
+
+@pytest.mark.parametrize("name", BINARY.split())
+def test_binary_with_a_plain_number(name, device):
+    numbers = [True, 0, 2, -1, 300, 0.5, -0.0, np.int16(3), np.float32(1.5)]
+    for dtype, number in itertools.product(DTYPES, numbers):
+        check(getattr(np, name), [edge_values(dtype), number], device)
+        check(getattr(np, name), [number, edge_values(dtype)], device)
