@@ -1,10 +1,10 @@
 """Pairs and larger groups of items. A result refers to its inputs and copies no field."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from . import _core, errors
-from ._array import ArrayLike, as_handle, wrap
+from ._array import ArrayLike, as_handle, handles, wrap
 from ._options import only_defaults
 from ._records import Columns, split_columns
 
@@ -88,6 +88,13 @@ def argcartesian(
     with_name: str | None = None,
     **options: Any,
 ) -> Any:
-    """As `cartesian`, with the items' positions in their lists."""
+    """As `cartesian`, with the items' positions in their lists.
+
+    As in Awkward Array 2.9, the arrays of a sequence are numbered in their innermost lists,
+    even where `axis` is further out. Those of a dict are numbered at `axis`.
+    """
     only_defaults(options)
+    if not isinstance(arrays, Mapping):
+        numbered = [wrap(_core.local_index(array, -1)) for array in handles(arrays)]
+        return _product(_core.cartesian, numbered, axis, nested, with_name)
     return _product(_core.argcartesian, arrays, axis, nested, with_name)

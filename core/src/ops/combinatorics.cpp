@@ -1,9 +1,12 @@
 #include "serrate/combinatorics.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "layout/axis.hpp"
 #include "layout/broadcast.hpp"
+#include "layout/describe.hpp"
+#include "layout/dimensions.hpp"
 #include "layout/take.hpp"
 #include "ops/fields.hpp"
 #include "ops/operation.hpp"
@@ -76,41 +79,63 @@ Array combinations_of(const char* name, Members members, const Array& array, int
       }));
 }
 
+/// One dimension of a product, whose lists may be missing.
+struct Dimension {
+  Segments segments;
+  Flavor flavor;
+  Column valid;
+};
+
 /// Each input in turn gives every group so far a list of its own items, so nothing is divided.
-/// `nested[i]` keeps the dimension that input `i` adds.
+/// `nested[i]` keeps the dimension that input `i + 1` adds, in which its missing lists show;
+/// without it they count as empty.
 Layout multiply(const Level& level, const std::vector<bool>& nested, const Schema& schema,
                 Members members) {
-  std::vector<List> dimensions;
+  // Joining two dimensions makes them, and those above them, `var` ones.
+  const auto last_join = std::find(nested.rbegin(), nested.rend(), false);
+  const auto first_regular = static_cast<std::size_t>(
+      level.depth == 0 || last_join == nested.rend() ? 0 : nested.rend() - last_join + 1);
+
+  std::vector<Dimension> added;
   std::vector<Column> positions;
   Column owner = iota(level.length());
+  Column live = level.live;
   for (const Layout& input : level.inputs) {
-    const List& lists = *as_lists(input);
-    const Segments& from = lists.segments;
-    const bool is_first = positions.empty();
-    const Segments to = is_first            ? from
+    const std::size_t number = positions.size();
+    const auto [content, own] = unwrap(input);
+    const Segments& from = as_lists(content)->segments;
+    const bool regular = as_lists(content)->is_regular() && number >= first_regular;
+    const Column valid = own ? gather(own, owner) : Column();
+    live = both(live, valid);
+    const bool needs_emptying =
+        live && live.constant() != 1 && !regular && (number > 0 || as_lists(content)->is_regular());
+    const bool is_unchanged = number == 0 && !needs_emptying;
+    const Segments to = is_unchanged ? from
+                        : needs_emptying
+                            ? Segments::from_counts(where(live, from.count_of(owner), 0))
                         : from.is_uniform() ? Segments::uniform(owner.size(), from.width())
                                             : Segments::from_counts(from.count_of(owner));
-    if (!is_first) require_room(to.total(), "combinations");
+    if (number > 0) require_room(to.total(), "combinations");
     for (Column& position : positions) position = to.spread(position);
-    positions.push_back(is_first ? iota(to.total()) : to.positions_from(from.start_of(owner)));
+    positions.push_back(is_unchanged ? iota(to.total()) : to.positions_from(from.start_of(owner)));
     owner = to.spread(owner);
+    live = regular ? to.spread(live) : Column();
 
-    if (is_first || nested[positions.size() - 2]) {
-      dimensions.push_back({to, input, lists.flavor});
+    if (number == 0 || nested[number - 1]) {
+      added.push_back({to, regular ? Flavor::regular : Flavor::var, valid});
     } else {
-      List& outer = dimensions.back();
-      outer = {outer.segments.join(to), input, outer.is_regular() ? lists.flavor : Flavor::var};
+      added.back().segments = added.back().segments.join(to);
     }
   }
   std::vector<Layout> fields;
   for (const Layout& input : level.inputs) {
-    fields.push_back(take(members_of(*as_lists(input), members), positions[fields.size()]));
+    const Layout content = unwrap(input).content;
+    fields.push_back(take(members_of(*as_lists(content), members), positions[fields.size()], live));
   }
   Layout result = make_record(schema, std::move(fields), owner.size());
-  for (auto dimension = dimensions.rbegin(); dimension != dimensions.rend(); ++dimension) {
-    result = make_list(dimension->segments, result, dimension->flavor);
-  }
-  return result;
+  for (const auto& [segments, flavor, valid] : std::views::reverse(added))
+    result = make_option(valid, make_list(segments, result, flavor));
+  return level.depth == 0 && added.size() > 1 ? without_hollow_rows(result, owner.size()) : result;
 }
 
 Array product_of(const char* name, Members members, const Columns& arrays,
@@ -134,13 +159,14 @@ Array product_of(const char* name, Members members, const Columns& arrays,
            text("axis=", options.axis, " is not the same dimension in all the arrays"));
     }
   }
-  return operation.finish(
+  const Layout product =
       broadcast(inputs, Align::left, [&](const Level& level) -> std::optional<Layout> {
-        if (level.depth != depth || level.has_options() || level.is_innermost())
-          return std::nullopt;
-        if (!std::ranges::all_of(level.inputs, &as_lists)) refuse_axis(options.axis, depth);
+        if (level.depth != depth || level.is_innermost()) return std::nullopt;
+        if (std::ranges::count(level.inputs, 0, &dimensions) > 0) refuse_axis(options.axis, depth);
         return multiply(level, nested, schema, members);
-      }));
+      });
+  const bool joins = std::ranges::count(nested, false) > 0;
+  return operation.finish(joins ? var_down_to(product, depth - 1) : product);
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ Layout drop_everywhere(const Layout& layout) {
   if (layout.as<Record>() != nullptr) return map_fields(layout, &drop_everywhere);
   if (as_lists(layout) == nullptr) return layout;
   const List kept = without_missing(*as_lists(layout));
-  return make_list(kept.segments, drop_everywhere(kept.content), kept.flavor);
+  return make_list(kept.segments, drop_everywhere(kept.content));
 }
 
 Layout missing_flags(const Layout& items) {

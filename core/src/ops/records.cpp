@@ -10,19 +10,14 @@ namespace {
 
 using namespace detail;
 
-/// A field that is replaced moves to the end, as in Awkward Array, but a tuple's slot stays.
 Layout set_field(const Record& record, const Size& length, const std::string& name,
                  const Layout& value) {
   Schema schema = record.schema();
   std::vector<Layout> fields = record.fields();
   const std::optional<std::size_t> old = schema.find(name);
-  if (old && schema.is_tuple) {
+  if (old) {
     fields[*old] = value;
     return make_record(std::move(schema), std::move(fields), length);
-  }
-  if (old) {
-    schema.fields.erase(schema.fields.begin() + static_cast<Index>(*old));
-    fields.erase(fields.begin() + static_cast<Index>(*old));
   }
   schema.is_tuple = schema.is_tuple && name == text(fields.size());
   schema.fields.push_back(name);
@@ -31,11 +26,11 @@ Layout set_field(const Record& record, const Size& length, const std::string& na
 }
 
 Layout set_path(const Layout& base, const Layout& value, std::span<const std::string> path) {
+  const Layout field =
+      path.size() > 1 ? set_path(project(base, path[0]), value, path.subspan(1)) : value;
   if (innermost(base).as<Record>() == nullptr) {
     fail(ErrorKind::value, text("there are no records in ", brief_type(base), " to take a field"));
   }
-  const Layout field =
-      path.size() > 1 ? set_path(project(base, path[0]), value, path.subspan(1)) : value;
   return broadcast(
       std::array{base, field}, Align::left, [&](const Level& level) -> std::optional<Layout> {
         const Record* record = level.inputs[0].as<Record>();

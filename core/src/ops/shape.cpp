@@ -4,6 +4,7 @@
 #include "layout/broadcast.hpp"
 #include "layout/columns.hpp"
 #include "layout/describe.hpp"
+#include "layout/dimensions.hpp"
 #include "layout/items.hpp"
 #include "layout/take.hpp"
 #include "ops/fields.hpp"
@@ -49,11 +50,6 @@ Layout as_regular(const List& lists, const Column& live) {
   const Segments to = Segments::uniform(from.count(), width);
   const Column positions = live ? to.positions_from(from.starts()) : iota(to.total());
   return make_list(to, take(lists.content, positions, to.spread(live)), Flavor::regular);
-}
-
-Layout as_var(const List& lists, const Column& live) {
-  const List present = present_lists(lists, live);
-  return make_list(present.segments, present.content);
 }
 
 Layout filled(const Layout& layout, const Numbers& value, std::optional<DType> dtype) {

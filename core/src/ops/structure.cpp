@@ -6,6 +6,7 @@
 #include "layout/axis.hpp"
 #include "layout/broadcast.hpp"
 #include "layout/describe.hpp"
+#include "layout/dimensions.hpp"
 #include "layout/merge.hpp"
 #include "layout/take.hpp"
 #include "ops/operation.hpp"
@@ -38,8 +39,7 @@ Layout join_inner_lists(const List& outer, const Column& /*live*/) {
          text("there are no lists at this axis to flatten, only ", brief_type(content)));
   }
   const List inner = present_lists(*as_lists(content), valid);
-  return make_list(outer.segments.join(inner.segments), inner.content,
-                   outer.is_regular() && inner.is_regular() ? Flavor::regular : Flavor::var);
+  return make_list(outer.segments.join(inner.segments), inner.content);
 }
 
 /// For each item of the joined lists, its position among the items of all the parts.
@@ -112,7 +112,7 @@ Array flatten(const Array& array, Axis axis, CallSite where) {
   const Layout& layout = operation[0];
   if (!axis) return operation.finish(all_leaves(layout, false));
   if (const int inner = positive_axis(layout, *axis); inner > 0) {
-    return operation.finish(at_axis(layout, inner - 1, &join_inner_lists));
+    return operation.finish(at_axis(var_down_to(layout, inner - 1), inner - 1, &join_inner_lists));
   }
   return operation.finish(at_axis(layout, 0, [](const List& lists, const Column&) {
     return make_list(without_missing(lists));
@@ -130,10 +130,14 @@ Array concatenate(std::span<const Array> arrays, int axis, CallSite where) {
       fail(ErrorKind::value, text("axis=", axis, " is not the same dimension in all the arrays"));
     }
   }
-  return operation.finish(broadcast(operation.layouts(), Align::left, [&](const Level& level) {
+  const Layout joined = broadcast(operation.layouts(), Align::left, [&](const Level& level) {
     const bool has_arrived = level.depth == depth && !level.is_innermost();
     return has_arrived ? std::optional(join_lists(level)) : std::nullopt;
-  }));
+  });
+  const List* rows =
+      depth == 1 && as_lists(joined) != nullptr ? as_lists(as_lists(joined)->content) : nullptr;
+  return operation.finish(rows != nullptr ? without_hollow_rows(joined, rows->segments.total())
+                                          : joined);
 }
 
 Array ravel(const Array& array, CallSite where) {
