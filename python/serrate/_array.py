@@ -61,6 +61,11 @@ class Lazy:
         return found
 
     @property
+    def typestr(self) -> str:
+        """`type` in Awkward Array's notation."""
+        return str(self.type)
+
+    @property
     def fields(self) -> list[str]:
         """The fields of the outermost records, if there are any."""
         return self._handle.fields()
@@ -117,7 +122,7 @@ class Lazy:
 
     def __repr__(self) -> str:
         values = _core.preview(self._handle, 50)
-        notation = str(self.type)
+        notation = self.typestr
         if len(notation) > _TYPE_WIDTH:
             notation = notation[: _TYPE_WIDTH - 3] + "..."
         return f"<{type(self).__name__} {values} type={notation!r} device={self.device!r}>"
@@ -255,6 +260,21 @@ class Array(_Assignable):
         items = _core.Items(self._handle)
         return (None if item is None else wrap(item) for item in map(items.at, range(items.size())))
 
+    def show(self, limit_rows: int = 20, limit_cols: int = 80) -> None:
+        """Prints the first and last items, one on each line, and reads only what it prints."""
+        length = len(self)
+        rows: list[int | None] = [*range(min(length, limit_rows))]
+        if length > limit_rows:
+            rows[limit_rows // 2 :] = [None, *range(length - (limit_rows - 1) // 2, length)]
+        lines = (
+            "..." if row is None else _core.preview(self._handle.slice((row,)), limit_cols - 2)
+            for row in rows
+        )
+        print("[" + ",\n ".join(lines) + "]")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (*_core.to_buffers(self._handle), self.device)
+
     def __reversed__(self) -> Iterator[Any]:
         backwards: Array = self[::-1]
         return iter(backwards)
@@ -348,6 +368,11 @@ def wrap(handle: _core.Handle) -> Any:
     result = object.__new__(kind)
     object.__setattr__(result, "_handle", handle)
     return result
+
+
+def _unpickle(form: str, length: int, buffers: Mapping[str, NDArray[Any]], device: str) -> Any:
+    handle = _core.from_buffers(form, length, lambda key, role: buffers[f"{key}-{role}"])
+    return wrap(handle.to_backend(device))
 
 
 def _named_and_moved(handle: _core.Handle, name: str | None, backend: str | None) -> _core.Handle:

@@ -71,9 +71,19 @@ def to_json(array: ArrayLike) -> str:
 
 
 def type(array: ArrayLike) -> Type:
-    """An array's type. This is a read if a length depends on the data, or a value may be None."""
+    """An array's type. This is a read if a length depends on the data, or a value may be None.
+
+    A single string is described as an array of its bytes, such as ``3 * char``.
+    """
     lazy: Lazy = wrap(as_handle(array))
-    return lazy.type
+    found = lazy.type
+    if found.kind not in {"string", "bytes"}:
+        return found
+    value = lazy.to_list()
+    is_text = isinstance(value, str)
+    length = len(value.encode("utf-8", "surrogateescape") if is_text else value)
+    item = Type("number", "char" if is_text else "byte", None, (), ())
+    return Type("regular", f"{length} * {item}", length, (item,), ())
 
 
 def fields(array: ArrayLike) -> list[str]:

@@ -32,7 +32,8 @@ def _convert(handle: _core.Handle, type: Type) -> tuple[NDArray[Any], NDArray[An
         data, missing = _text(handle, "" if type.kind == "string" else b"")
         return data, missing if is_optional else None
     data, valid = _core.to_dense(handle)
-    return data, None if valid is None else np.asarray(~valid)
+    # The binding's 64-bit integers are C's long long, which NumPy prints as a dtype of its own.
+    return data.view(data.dtype.name), None if valid is None else np.asarray(~valid)
 
 
 def _outline(handle: _core.Handle) -> tuple[int, ...]:

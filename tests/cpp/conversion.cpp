@@ -160,5 +160,5 @@ TEST_CASE("a preview shows what fits, from both ends", "[convert]") {
   const Array x = local_index(on(device, std::vector<float>(100'000)));
   CHECK(preview(x, 30) == "[0, 1, 2, ..., 99998, 99999]");
   for (const int width : {5, 12, 40, 200})
-    CHECK(std::ssize(preview(zip({unflatten(x, 100), 1}), width)) <= width);
+    CHECK(std::ssize(preview(zip({{"a", unflatten(x, 100)}, {"b", 1}}), width)) <= width);
 }

@@ -86,7 +86,8 @@ TEST_CASE("an empty list's error survives the operations after it", "[slice][err
   const CallSite site = next_line();
   const Array leading = x[{every, 0}];
   const Array later = singletons(fill_none(leading + 1, 0));
-  CHECK_THROWS_MATCHES(to_json(later), IndexError, CalledAt(site) && says("list 1"));
+  CHECK_THROWS_MATCHES(to_json(later), IndexError, CalledAt(site));
+  CHECK_THROWS_MATCHES(to_json(later), IndexError, says("list 1"));
 }
 
 TEST_CASE("an item that could be missing has a length only if it is not", "[slice]") {

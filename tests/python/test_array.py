@@ -2,6 +2,7 @@
 
 import copy
 import json
+import pickle
 
 import numpy as np
 import pytest
@@ -82,13 +83,25 @@ def test_an_item_that_could_be_missing_acts_as_what_it_is(device):
         [1, 2],
         [1, 2],
     )
+    assert ak.from_buffers(*ak.to_buffers(x[0])).to_list() == [1, 2]
+    assert ak.unflatten([7, 8, 9], x[0]).to_list() == [[7], [8, 9]]
     assert x[1].to_list() is None
     with pytest.raises(TypeError, match="missing"):
         len(x[1])
 
 
+def test_a_single_string_has_the_type_of_its_bytes(device):
+    assert str(ak.type(ak.Array(["μs", None], backend=device)[0])) == "3 * char"
+
+
 def test_mask_keeps_the_places(events):
     assert events.met.mask[events.met > 2].to_list() == [None, 2.5]
+
+
+def test_a_plain_or_lazy_value_stands_for_each_item(events):
+    assert ak.with_field(events.Jet, None, "pt").to_list() == [[{"pt": None}] * 2, []]
+    assert ak.concatenate([events.met, 9]).to_list() == [1.5, 2.5, 9]
+    assert ak.full_like(events.met, ak.max(events.met)).to_list() == [2.5, 2.5]
 
 
 def test_columns_must_have_one_length():
@@ -152,7 +165,8 @@ def test_other_numpy_functions_read_the_array(events):
 
 
 def test_copies_are_equal_and_independent(events):
-    for duplicate in (copy.copy(events), copy.deepcopy(events), ak.copy(events)):
+    unpickled = pickle.loads(pickle.dumps(events))
+    for duplicate in (copy.copy(events), copy.deepcopy(events), ak.copy(events), unpickled):
         assert (duplicate.to_list(), duplicate.device) == (EVENTS, events.device)
         del duplicate["met"]
     assert events.to_list() == EVENTS
@@ -162,6 +176,11 @@ def test_repr_shows_values_type_and_device(device):
     x = ak.Array([[1, 2], None], backend=device)
     assert str(x) == "[[1, 2], None]"
     assert repr(x) == f"<Array [[1, 2], None] type='2 * option[var * int64]' device='{x.device}'>"
+
+
+def test_show_prints_the_first_and_last_rows(device, capsys):
+    ak.Array([[i] for i in range(9)], backend=device).show(limit_rows=4)
+    assert capsys.readouterr().out == "[[0],\n [1],\n ...,\n [8]]\n"
 
 
 def test_repr_computes_only_what_it_shows(device):

@@ -37,16 +37,8 @@ Layout run_of(const Layout& layout, Index first, Index count) {
 
 }  // namespace
 
-Items::Items(const Array& array, CallSite where) {
-  const auto [whole, valid] = unwrap(read(array, "iteration", where));
-  const List* list = as_lists(whole);
-  if (list == nullptr || (valid && !host_is_valid(valid, 0))) {
-    raise({.kind = ErrorKind::type,
-           .cause = text(list == nullptr ? "a single" : "a missing", " value has no items"),
-           .called_at = where});
-  }
-  items_ = std::make_shared<const Layout>(list->content);
-}
+Items::Items(const Array& array, CallSite where)
+    : items_(std::make_shared<const Layout>(read_items(array, "iteration", where))) {}
 
 Index Items::size() const { return items_->length().resolved(); }
 

@@ -105,17 +105,10 @@ class FormWriter {
 }  // namespace
 
 Buffers to_buffers(const Array& array, CallSite where) {
-  const Layout whole = read(array, "to_buffers", where);
-  const List* items = as_lists(whole);
-  if (items == nullptr) {
-    raise(
-        {.kind = ErrorKind::type,
-         .cause = text("only an array has buffers, not a value of type ", to_string(array.type())),
-         .called_at = where});
-  }
+  const Layout items = read_items(array, "to_buffers", where);
   FormWriter writer;
-  std::string form = writer.write(items->content);
-  return {std::move(form), items->content.length().resolved(), std::move(writer.container)};
+  std::string form = writer.write(items);
+  return {std::move(form), items.length().resolved(), std::move(writer.container)};
 }
 
 std::string validity_error(const Array& array, CallSite where) {

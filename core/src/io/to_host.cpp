@@ -10,6 +10,18 @@
 namespace serrate {
 namespace detail {
 
+Layout read_items(const Array& array, const char* reader, CallSite where) {
+  const auto [whole, valid] = unwrap(read(array, reader, where));
+  const List* list = as_lists(whole);
+  if (list == nullptr || (valid && !host_is_valid(valid, 0))) {
+    raise({.kind = ErrorKind::type,
+           .cause = text(list == nullptr ? "a single" : "a missing", " value has no items"),
+           .operation = reader,
+           .called_at = where});
+  }
+  return list->content;
+}
+
 void visit_item(const Layout& layout, Index item, Sink& sink) {
   if (const Leaf* leaf = layout.as<Leaf>()) {
     with_type(leaf->values.dtype(),

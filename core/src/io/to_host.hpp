@@ -22,6 +22,10 @@ inline bool host_is_valid(const Column& valid, Index item) {
   return valid.constant() ? valid.constant() != 0 : host_data<bool>(valid)[item];
 }
 
+/// Reads an array, and gives its items.
+/// @throws TypeError for a single or missing value.
+Layout read_items(const Array& array, const char* reader, CallSite where);
+
 /// Passes one item to `sink`.
 void visit_item(const Layout& layout, Index item, Sink& sink);
 

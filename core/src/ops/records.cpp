@@ -2,6 +2,7 @@
 
 #include "layout/broadcast.hpp"
 #include "layout/describe.hpp"
+#include "layout/take.hpp"
 #include "ops/fields.hpp"
 #include "ops/operation.hpp"
 
@@ -85,7 +86,9 @@ Array from_columns(const Columns& columns, CallSite where) {
   const Operation operation("from_columns", where, columns.values);
   const Schema schema = schema_for(columns.names, columns.values.size(), "");
   std::vector<Layout> fields;
+  Column valid;
   for (const Layout& column : operation.layouts()) {
+    valid = both(valid, unwrap(column).valid);
     const List* list = as_lists(unwrap(column).content);
     if (list == nullptr) {
       fail(ErrorKind::type,
@@ -98,7 +101,7 @@ Array from_columns(const Columns& columns, CallSite where) {
                          "the columns differ");
   }
   const Size length = fields.empty() ? Size(0) : fields[0].length();
-  return operation.finish(as_array(make_record(schema, std::move(fields), length)));
+  return operation.finish(masked(as_array(make_record(schema, std::move(fields), length)), valid));
 }
 
 std::vector<Array> unzip(const Array& array, CallSite where) {

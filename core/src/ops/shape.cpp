@@ -52,27 +52,31 @@ Layout as_regular(const List& lists, const Column& live) {
   return make_list(to, take(lists.content, positions, to.spread(live)), Flavor::regular);
 }
 
-Layout filled(const Layout& layout, const Numbers& value, std::optional<DType> dtype) {
+Layout filled(const Layout& layout, const Numbers& value, const Column& valid,
+              std::optional<DType> dtype) {
   if (const Leaf* leaf = layout.as<Leaf>()) {
     if (leaf->is_unknown) return layout;
-    return make_leaf(fill(converted(value, dtype.value_or(leaf->values.dtype())), layout.length()));
+    const Column number = converted(value, dtype.value_or(leaf->values.dtype()));
+    return make_option(valid, make_leaf(fill(number, layout.length())));
   }
   if (const List* list = layout.as<List>(); list != nullptr && list->is_text())
     fail(ErrorKind::type, "strings cannot be replaced by a number");
   return map_contents(layout, {}, [&](const Layout& content, const Column&) {
-    return filled(content, value, dtype);
+    return filled(content, value, valid, dtype);
   });
 }
 
 Array filled_like(const char* name, const Array& array, const Operand& value,
                   std::optional<DType> dtype, CallSite where) {
   const Operation operation(name, where, std::array{Operand(array), value});
-  const Leaf* leaf = operation[1].as<Leaf>();
+  const auto [single, valid] = unwrap(operation[1]);
+  const Leaf* leaf = single.as<Leaf>();
   if (leaf == nullptr)
     fail(ErrorKind::type, text("the value must be one number, not ", brief_type(operation[1])));
   Numbers number{element(leaf->values, 0)};
   if (const Scalar* plain = std::get_if<Scalar>(&value.value)) number.plain = *plain;
-  return operation.finish(filled(operation[0], number, dtype));
+  return operation.finish(
+      filled(operation[0], number, valid ? element(valid, 0) : Column(), dtype));
 }
 
 }  // namespace

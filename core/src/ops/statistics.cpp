@@ -212,14 +212,15 @@ Array linear_fit(const Array& x, const Array& y, Axis axis, const StatisticOptio
                              field(&intercept_error, false), field(&slope_error, false)};
   // As in Awkward Array, the records are the outermost items, and any lists are inside them.
   const bool is_array = dimensions(fields[0]) > 0;
+  const Column valid = unwrap(fields[0]).valid;
   for (Layout& each : fields) {
-    if (is_array) each = Layout(as_lists(each)->content);
+    if (is_array) each = Layout(as_lists(unwrap(each).content)->content);
   }
   const Size length = fields[0].length();
   const Layout fits =
       make_record({{"intercept", "slope", "intercept_error", "slope_error"}, false, "LinearFit"},
                   std::move(fields), length);
-  return operation.finish(is_array ? as_array(fits) : fits);
+  return operation.finish(is_array ? make_option(valid, as_array(fits)) : fits);
 }
 
 Array moment(const Array& x, double n, Axis axis, const StatisticOptions& options, CallSite where) {

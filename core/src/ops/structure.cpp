@@ -125,7 +125,7 @@ Array concatenate(std::span<const Array> arrays, int axis, CallSite where) {
   const Layout& deepest = *std::ranges::max_element(operation.layouts(), {}, &Layout::max_depth);
   const int depth = positive_axis(deepest, axis);
   for (const Layout& layout : operation.layouts()) {
-    const bool is_value = layout.max_depth() == 0 && depth > 0;
+    const bool is_value = layout.max_depth() == 0;
     if (!is_value && positive_axis(layout, axis) != depth) {
       fail(ErrorKind::value, text("axis=", axis, " is not the same dimension in all the arrays"));
     }

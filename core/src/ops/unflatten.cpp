@@ -74,7 +74,7 @@ Segments groups_of_lists(const Segments& lists, const Segments& groups, const Co
 
 Array unflatten(const Array& array, const Operand& counts, int axis, CallSite where) {
   const Operation operation("unflatten", where, std::array{Operand(array), counts});
-  const List* given = as_lists(operation[1]);
+  const List* given = as_lists(unwrap(operation[1]).content);
   const Unwrapped numbers = unwrap(given != nullptr ? given->content : operation[1]);
   const Leaf* leaf = numbers.content.as<Leaf>();
   if (leaf == nullptr || !(leaf->is_unknown || is_integer(leaf->values.dtype()))) {
