@@ -49,7 +49,7 @@ void time_sleeping(benchmark::State& state, Device device) {
     for (int step = 0; step < 20; ++step) y = sin(y);
     return y;
   };
-  evaluate(operation()).wait();
+  seconds_per_call(operation);
   const auto calls = static_cast<int>(std::ceil(1 / seconds_per_call(operation)));
 
   const std::clock_t used = std::clock();

@@ -27,6 +27,12 @@ if(SERRATE_NVCC_INLINES)
   string(APPEND CMAKE_CUDA_FLAGS " -Xcicc=-aggressive-inline")
 endif()
 
+# The interpreter's dispatch should be one jump, which nvcc does not emit by default.
+check_compiler_flag(CUDA --jump-table-density=20 SERRATE_NVCC_JUMPS)
+if(SERRATE_NVCC_JUMPS)
+  string(APPEND CMAKE_CUDA_FLAGS " --jump-table-density=20")
+endif()
+
 function(serrate_compile_with_nvcc target)
   set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CUDA)
   set_target_properties(${target} PROPERTIES CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY Static

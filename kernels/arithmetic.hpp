@@ -219,14 +219,8 @@ SERRATE_INLINE T apply(T a, T b) {
 }
 
 /// Whether an instruction's code is too long to repeat for every item that a thread holds.
-template <Op op, class T>
-inline constexpr bool is_long =
-    (op >= Op::floor_divide && op <= Op::power) || op == Op::choose || op >= Op::cbrt ||
-    (std::is_same_v<T, double> && (op == Op::hypot || (op >= Op::exp && op <= Op::cosh)));
-
-template <Op op, class T>
-SERRATE_OUTLINE T apply_out_of_line(T a, T b) {
-  return apply<op>(a, b);
+constexpr bool is_long(Op op) {
+  return (op >= Op::floor_divide && op <= Op::power) || op == Op::choose || op == Op::hypot || op >= Op::exp;
 }
 
 }  // namespace serrate::kernels

@@ -4,6 +4,7 @@
 #include <Kokkos_Atomic.hpp>
 
 #include <cstdint>
+#include <tuple>
 #include <type_traits>
 
 #include "kernels/arithmetic.hpp"
@@ -27,10 +28,7 @@ class Interpreter {
     const Machine machine(scratch, rank, stretch.count);
     SERRATE_NO_UNROLL
     for (int i = 0; i < program.length; ++i) {
-      // One load of the whole instruction, rather than one for each field.
-      const auto bits = bit_cast<U64>(program.instructions[i]);
-      const Interpreter step(program, bit_cast<abi::Instruction>(bits), machine, stretch);
-      step.instruction_.op < Op::add ? step.move() : step.compute();
+      Interpreter(program, program.instructions[i], machine.for_instruction(), stretch).dispatch();
     }
   }
 
@@ -82,36 +80,89 @@ class Interpreter {
 
   template <class T>
   SERRATE_INLINE auto a() const {
-    return machine_.template read<T>(program_, instruction_.a, 0);
+    return machine_.template read<T>(instruction_.a());
   }
   template <class T>
   SERRATE_INLINE auto b() const {
-    return machine_.template read<T>(program_, instruction_.b, 1);
+    return machine_.template read<T>(instruction_.b());
   }
-  SERRATE_INLINE abi::Operand memory() const { return program_.operands[instruction_.memory]; }
+  SERRATE_INLINE abi::Operand memory() const { return program_.operands[instruction_.operand()]; }
+
+  /// A narrow constant is in the low half of its operand.
+  template <class T>
+  SERRATE_INLINE T constant() const {
+    using Bits = std::conditional_t<sizeof(T) == sizeof(U64), U64, U32>;
+    return bit_cast<T>(static_cast<Bits>(memory().value));
+  }
 
   /// Makes the result of `function(k)`.
   template <class Function>
   SERRATE_INLINE void give(const Function& function) const {
-    machine_.write(instruction_.result, [&](int k, int) { return function(k); });
+    machine_.write(instruction_.result(), [&](int k, int) { return function(k); });
   }
 
-  /// The instructions that touch memory or change a value's type.
-  SERRATE_INLINE void move() const {
-    const bool wide = abi::is_wide(instruction_.lane);
-    switch (instruction_.op) {
-      case Op::load: return load();
-      case Op::splat: return splat();
-      case Op::gather: return wide ? gather<U64>() : gather<U32>();
-      case Op::position: return position();
-      case Op::store: return store(memory().address, stretch_.first);
-      case Op::stage: return store(stretch_.staging, 0);
-      case Op::scatter: return scatter();
-      case Op::check: return check();
-      case Op::search: return search();
-      case Op::select: return wide ? select<I64>() : select<I32>();
-      case Op::wrap: return wrap();
-      default: return change_lane();
+  // Only a real switch becomes one jump, and C++ cannot generate its cases from a pack.
+#define SERRATE_CASE(code) case (code): return execute<(code)>();
+#define SERRATE_CASES_OF_OP(op) \
+  SERRATE_CASE(5 * (op)) SERRATE_CASE(5 * (op) + 1) SERRATE_CASE(5 * (op) + 2) SERRATE_CASE(5 * (op) + 3) SERRATE_CASE(5 * (op) + 4)
+#define SERRATE_CASES_OF_8_OPS(op) \
+  SERRATE_CASES_OF_OP(op) SERRATE_CASES_OF_OP((op) + 1) SERRATE_CASES_OF_OP((op) + 2) SERRATE_CASES_OF_OP((op) + 3) \
+  SERRATE_CASES_OF_OP((op) + 4) SERRATE_CASES_OF_OP((op) + 5) SERRATE_CASES_OF_OP((op) + 6) SERRATE_CASES_OF_OP((op) + 7)
+
+  SERRATE_INLINE void dispatch() const {
+    static_assert(abi::Instruction::lanes == 5 && abi::Instruction::codes <= 5 * 72);
+    switch (instruction_.code()) {
+      SERRATE_CASES_OF_8_OPS(0)
+      SERRATE_CASES_OF_8_OPS(8)
+      SERRATE_CASES_OF_8_OPS(16)
+      SERRATE_CASES_OF_8_OPS(24)
+      SERRATE_CASES_OF_8_OPS(32)
+      SERRATE_CASES_OF_8_OPS(40)
+      SERRATE_CASES_OF_8_OPS(48)
+      SERRATE_CASES_OF_8_OPS(56)
+      SERRATE_CASES_OF_8_OPS(64)
+      default: return;
+    }
+  }
+
+#undef SERRATE_CASE
+#undef SERRATE_CASES_OF_OP
+#undef SERRATE_CASES_OF_8_OPS
+
+  template <U32 code>
+  static constexpr Op op_of = static_cast<Op>(code / abi::Instruction::lanes);
+  template <U32 code>
+  using TypeOf = std::tuple_element_t<code % abi::Instruction::lanes, std::tuple<float, I64, I32, double, U64>>;
+
+  template <U32 code>
+  SERRATE_INLINE static constexpr bool is_defined() {
+    using T = TypeOf<code>;
+    constexpr Op op = op_of<code>;
+    if (op > Op::atanh) return false;
+    if (op == Op::fill || op == Op::gather || op == Op::select) return std::is_same_v<T, I64> || std::is_same_v<T, I32>;
+    if (op < Op::convert || (op > Op::shift_right && op < Op::divide)) return std::is_same_v<T, I64>;
+    return op < Op::bit_and || std::is_floating_point_v<T> == (op >= Op::divide);
+  }
+
+  template <U32 code>
+  SERRATE_INLINE void execute() const {
+    using T = TypeOf<code>;
+    constexpr Op op = op_of<code>;
+    if constexpr (is_defined<code>()) {
+      if constexpr (op == Op::load) load();
+      if constexpr (op == Op::fill) give([value = constant<T>()](int) { return value; });
+      if constexpr (op == Op::splat) splat();
+      if constexpr (op == Op::gather) gather<std::make_unsigned_t<T>>();
+      if constexpr (op == Op::position) position();
+      if constexpr (op == Op::store) store(memory().address, stretch_.first);
+      if constexpr (op == Op::stage) store(stretch_.staging, 0);
+      if constexpr (op == Op::scatter) scatter();
+      if constexpr (op == Op::check) check();
+      if constexpr (op == Op::search) search();
+      if constexpr (op == Op::select) select<T>();
+      if constexpr (op == Op::wrap) wrap();
+      if constexpr (op == Op::convert) change_lane<T>();
+      if constexpr (op >= Op::add) compute<op, T>();
     }
   }
 
@@ -119,14 +170,14 @@ class Interpreter {
     const abi::Operand source = memory();
     const Index left = larger<Index>(source.value - stretch_.first, 0);
     const auto limit = static_cast<int>(smaller<Index>(left, stretch_.count));
-    with_storage(instruction_.storage, [&]<class Stored, class Held>(Stored, Held) {
+    with_storage(instruction_.storage(), [&]<class Stored, class Held>(Stored, Held) {
       const Stored* from = static_cast<const Stored*>(source.address) + stretch_.first;
-      machine_.write(instruction_.result, limit, [&](int, int item) { return Held{from[item]}; });
+      machine_.write(instruction_.result(), limit, [&](int, int item) { return Held{from[item]}; });
     });
   }
 
   SERRATE_INLINE void splat() const {
-    with_storage(instruction_.storage, [&]<class Stored, class Held>(Stored, Held) {
+    with_storage(instruction_.storage(), [&]<class Stored, class Held>(Stored, Held) {
       const Held value{*static_cast<const Stored*>(memory().address)};
       give([&](int) { return value; });
     });
@@ -140,7 +191,7 @@ class Interpreter {
     const auto highest = static_cast<U64>(larger<Index>(source.value - 1, 0));
     const auto last = static_cast<Position>(smaller<U64>(highest, ~Position{0}));
     const auto index = a<Position>();
-    with_storage(instruction_.storage, [&]<class Stored, class Held>(Stored, Held) {
+    with_storage(instruction_.storage(), [&]<class Stored, class Held>(Stored, Held) {
       const auto* from = static_cast<const Stored*>(source.address);
       give([&](int k) { return Held{from[smaller(index[k], last)]}; });
     });
@@ -148,11 +199,11 @@ class Interpreter {
 
   SERRATE_INLINE void position() const {
     const Index first = stretch_.first + memory().value;
-    machine_.write(instruction_.result, [&](int, int item) { return first + item; });
+    machine_.write(instruction_.result(), [&](int, int item) { return first + item; });
   }
 
   SERRATE_INLINE void store(void* address, Index first) const {
-    with_storage(instruction_.storage, [&]<class Stored, class Held>(Stored, Held) {
+    with_storage(instruction_.storage(), [&]<class Stored, class Held>(Stored, Held) {
       Stored* to = static_cast<Stored*>(address) + first;
       const auto values = a<Held>();
       machine_.each(stretch_.count,
@@ -163,7 +214,7 @@ class Interpreter {
   SERRATE_INLINE void scatter() const {
     const abi::Operand target = memory();
     const auto index = b<U64>();
-    with_storage(instruction_.storage, [&]<class Stored, class Held>(Stored, Held) {
+    with_storage(instruction_.storage(), [&]<class Stored, class Held>(Stored, Held) {
       auto* to = static_cast<Stored*>(target.address);
       const auto values = a<Held>();
       machine_.each(stretch_.count, [&](int k, int) {
@@ -187,7 +238,7 @@ class Interpreter {
     }
   }
 
-  SERRATE_OUTLINE static Index count_at_most(const double* sorted, Index size, double value) {
+  SERRATE_INLINE static Index count_at_most(const double* sorted, Index size, double value) {
     Index low = 0;
     for (; size > 1; size -= size / 2) low += sorted[low + size / 2] <= value ? size / 2 : 0;
     return low + Index{size == 1 && sorted[low] <= value};
@@ -195,9 +246,9 @@ class Interpreter {
 
   SERRATE_INLINE void search() const {
     const abi::Operand sorted = memory();
-    const auto values = a<double>();
-    give([&](int k) {
-      return count_at_most(static_cast<const double*>(sorted.address), sorted.value, values[k]);
+    const auto* first = static_cast<const double*>(sorted.address);
+    machine_.template transform<I64>(instruction_.result(), instruction_.a(), instruction_.a(), [&](I64 bits, I64) {
+      return count_at_most(first, sorted.value, bit_cast<double>(bits));
     });
   }
 
@@ -205,7 +256,7 @@ class Interpreter {
   SERRATE_INLINE void select() const {
     const auto condition = a<I32>();
     const auto if_true = b<Held>();
-    const auto if_false = machine_.template read<Held>(program_, instruction_.c, 2);
+    const auto if_false = machine_.template read<Held>(instruction_.c());
     give([&](int k) {
       const Held chosen = if_true[k];
       const Held otherwise = if_false[k];
@@ -214,63 +265,47 @@ class Interpreter {
   }
 
   SERRATE_INLINE void wrap() const {
-    with_storage(instruction_.storage, [&]<class Stored, class Held>(Stored, Held) {
+    with_storage(instruction_.storage(), [&]<class Stored, class Held>(Stored, Held) {
       const auto values = a<Held>();
       give([&](int k) { return Held{static_cast<Stored>(values[k])}; });
     });
   }
 
+  template <class From>
   SERRATE_INLINE void change_lane() const {
-    with_lane(instruction_.lane, [&]<class From>(From) {
-      const auto values = a<From>();
-      with_lane(abi::lane_of(instruction_.storage),
-                [&]<class To>(To) { give([&](int k) { return convert<To>(values[k]); }); });
+    const auto values = a<From>();
+    with_lane(abi::lane_of(instruction_.storage()), [&]<class To>(To) {
+      give([&](int k) { return convert<To>(values[k]); });
     });
   }
 
-  SERRATE_INLINE void compute() const {
-    with_lane(instruction_.lane, [&]<class T>(T) {
-      const auto x = a<T>();
-      if (instruction_.op < Op::bit_and) {
-        dispatch<T, Op::add, Op::power>(x);
-      } else if constexpr (std::is_floating_point_v<T>) {
-        dispatch<T, Op::divide, Op::atanh>(x);
-      } else {
-        dispatch<T, Op::bit_and, std::is_same_v<T, I64> ? Op::choose : Op::shift_right>(x);
-      }
-    });
-  }
-
-  /// Finds the instruction among those from `low` to `high` by halving.
-  template <class T, Op low, Op high, class Values>
-  SERRATE_INLINE void dispatch(const Values& x) const {
-    if constexpr (low == high) {
-      execute<T, low>(x);
+  template <Op op, class T>
+  SERRATE_INLINE static auto combine(T x, T y) {
+    if constexpr (abi::is_comparison(op)) {
+      return compare<op>(x, y);
     } else {
-      constexpr int middle = (static_cast<int>(low) + static_cast<int>(high)) / 2;
-      if (static_cast<int>(instruction_.op) <= middle) {
-        dispatch<T, low, static_cast<Op>(middle)>(x);
-      } else {
-        dispatch<T, static_cast<Op>(middle + 1), high>(x);
-      }
+      return apply<op>(x, y);
     }
   }
 
-  template <class T, Op op, class Values>
-  SERRATE_INLINE void execute(const Values& x) const {
-    const Values y = abi::is_unary(op) ? x : b<T>();
+  template <Op op, class T>
+  SERRATE_INLINE void compute() const {
     if constexpr (op == Op::remainder && std::is_same_v<T, float>) {
-      if (try_short_remainder(x, y)) return;
+      if (try_short_remainder(a<T>(), b<T>())) return;
     }
-    give([&](int k) {
-      if constexpr (abi::is_comparison(op)) {
-        return compare<op>(x[k], y[k]);
-      } else if constexpr (Machine::unrolled && is_long<op, T>) {
-        return apply_out_of_line<op>(x[k], y[k]);
-      } else {
-        return apply<op>(x[k], y[k]);
+    if constexpr (is_long(op)) {
+      const abi::Slot second = abi::is_unary(op) ? instruction_.a() : instruction_.b();
+      machine_.template transform<T>(instruction_.result(), instruction_.a(), second,
+                                     [](T x, T y) { return apply<op>(x, y); });
+    } else {
+      const auto x = a<T>();
+      if (abi::takes_constant(op) && instruction_.b() == abi::Instruction::constant) {
+        const T y = constant<T>();
+        return give([&](int k) { return combine<op>(x[k], y); });
       }
-    });
+      const auto y = abi::is_unary(op) ? x : b<T>();
+      give([&](int k) { return combine<op>(x[k], y[k]); });
+    }
   }
 
   /// `fmod` is a scalar loop, and wrapping angles is common enough to deserve better.

@@ -1,7 +1,8 @@
 // Where the interpreter keeps a tile's values, and how it runs over them.
 //
-// `read<T>(place)` gives something that `k` indexes, and `write(place, function)` makes a value of
-// `function(k, item)`, where `item` counts from the tile's start.
+// `read<T>(slot)` gives something that `k` indexes, and `write(slot, function)` makes a value of
+// `function(k, item)`, where `item` counts from the tile's start. `transform` is for
+// instructions whose code is too long to repeat for each of a thread's items.
 #pragma once
 
 #include <cstddef>
@@ -12,17 +13,6 @@
 
 namespace serrate::kernels {
 
-/// A constant's value. A narrow one is in the low half of its operand.
-template <class T>
-SERRATE_INLINE T constant_at(const abi::Program& program, abi::Place place) {
-  const Index bits = program.operands[place % abi::Program::max_operands].value;
-  if constexpr (sizeof(T) == sizeof bits) {
-    return bit_cast<T>(bits);
-  } else {
-    return bit_cast<T>(static_cast<std::uint32_t>(bits));
-  }
-}
-
 /// Each thread of a team holds `Items` items, a team's width apart so that loads coalesce. It keeps
 /// them in 16-byte cells of team scratch that no other thread touches, and has them in registers
 /// for one instruction only. Values that stayed in registers would be copied at every branch of
@@ -31,7 +21,6 @@ template <int Threads, int Items>
 class CellMachine {
  public:
   static constexpr int width = Threads * Items;
-  static constexpr bool unrolled = true;
 
   static constexpr std::size_t scratch_bytes(int slots) {
     return static_cast<std::size_t>(slots) * width * sizeof(float);
@@ -59,24 +48,37 @@ class CellMachine {
   SERRATE_INLINE CellMachine(void* scratch, int rank, int /*count*/)
       : cells_(static_cast<Words*>(scratch) + rank), rank_(rank) {}
 
+  /// Hides the rank from the optimiser, which would otherwise compute every instruction's
+  /// positions and bounds before the loop, and spill them.
+  SERRATE_INLINE CellMachine for_instruction() const {
+    CellMachine same = *this;
+    same.rank_ = opaque(rank_);
+    return same;
+  }
+
   template <class T>
-  SERRATE_INLINE Values<T> read(const abi::Program& program, abi::Place place,
-                                int /*input*/) const {
+  SERRATE_INLINE Values<T> read(abi::Slot place) const {
     Values<T> values;
-    if (place >= abi::first_constant) {
-      const T value = constant_at<T>(program, place);
-      each([&](int k, int) { values[k] = value; });
-    } else {
-      SERRATE_UNROLL
-      for (int i = 0; i < Values<T>::count; ++i)
-        values.cells[i] = bit_cast<Cell<T>>(slot(place)[i * Threads]);
-    }
+    SERRATE_UNROLL
+    for (int i = 0; i < Values<T>::count; ++i) values.cells[i] = bit_cast<Cell<T>>(slot(place)[i * Threads]);
     return values;
+  }
+
+  template <class T, class Function>
+  SERRATE_INLINE void transform(abi::Slot result, abi::Slot a, abi::Slot b, const Function& function) const {
+    SERRATE_NO_UNROLL
+    for (int i = 0; i < Values<T>::count * Threads; i += Threads) {
+      auto x = bit_cast<Cell<T>>(slot(a)[i]);
+      const auto y = bit_cast<Cell<T>>(slot(b)[i]);
+      SERRATE_UNROLL
+      for (int k = 0; k < Cell<T>::size; ++k) x.items[k] = function(x.items[k], y.items[k]);
+      slot(result)[i] = bit_cast<Words>(x);
+    }
   }
 
   /// Every input has been read by now, so the result may take their slots.
   template <class Function>
-  SERRATE_INLINE void write(abi::Place place, const Function& function) const {
+  SERRATE_INLINE void write(abi::Slot place, const Function& function) const {
     Values<decltype(function(0, 0))> values;
     each([&](int k, int item) { values[k] = function(k, item); });
     SERRATE_UNROLL
@@ -86,7 +88,7 @@ class CellMachine {
 
   /// The same, with zeros from `limit` on.
   template <class Function>
-  SERRATE_INLINE void write(abi::Place place, int limit, const Function& function) const {
+  SERRATE_INLINE void write(abi::Slot place, int limit, const Function& function) const {
     using T = decltype(function(0, 0));
     if (limit == width) return write(place, function);
     write(place, [&](int k, int item) { return item < limit ? function(k, item) : T{}; });
@@ -109,7 +111,7 @@ class CellMachine {
     for (int k = 0; k < Items; ++k) function(k, k * Threads + rank_);
   }
 
-  SERRATE_INLINE Words* slot(abi::Place place) const {
+  SERRATE_INLINE Words* slot(abi::Slot place) const {
     return cells_ + place * (width / Words::size);
   }
 
@@ -123,10 +125,9 @@ template <int Items>
 class ArrayMachine {
  public:
   static constexpr int width = Items;
-  static constexpr bool unrolled = false;
 
   static constexpr std::size_t scratch_bytes(int slots) {
-    return static_cast<std::size_t>(constant_slots + slots) * slot_bytes;
+    return static_cast<std::size_t>(slots) * slot_bytes;
   }
 
   // Whole vectors only: a scalar remainder loop would call other maths functions, and a value's
@@ -134,25 +135,27 @@ class ArrayMachine {
   SERRATE_INLINE ArrayMachine(void* scratch, int /*rank*/, int count)
       : scratch_(static_cast<std::byte*>(scratch)), vectors_(divide_up(count, vector_items)) {}
 
-  /// A constant is repeated into the spare slots of its input, of which there are three.
+  SERRATE_INLINE ArrayMachine for_instruction() const { return *this; }
+
   template <class T>
-  SERRATE_INLINE const T* read(const abi::Program& program, abi::Place place, int input) const {
-    if (place < abi::first_constant) return slot<T>(constant_slots + place);
-    T* spare = slot<T>(2 * input);
-    const T value = constant_at<T>(program, place);
-    loop(0, padded(), [=](int k, int) { spare[k] = value; });
-    return spare;
+  SERRATE_INLINE const T* read(abi::Slot place) const {
+    return slot<T>(place);
+  }
+
+  template <class T, class Function>
+  SERRATE_INLINE void transform(abi::Slot result, abi::Slot a, abi::Slot b, const Function& function) const {
+    write(result, [&, x = slot<T>(a), y = slot<T>(b)](int k, int) { return function(x[k], y[k]); });
   }
 
   template <class Function>
-  SERRATE_INLINE void write(abi::Place place, const Function& function) const {
-    auto* to = slot<decltype(function(0, 0))>(constant_slots + place);
+  SERRATE_INLINE void write(abi::Slot place, const Function& function) const {
+    auto* to = slot<decltype(function(0, 0))>(place);
     loop(0, padded(), [&](int k, int item) { to[k] = function(k, item); });
   }
 
   template <class Function>
-  SERRATE_INLINE void write(abi::Place place, int limit, const Function& function) const {
-    auto* to = slot<decltype(function(0, 0))>(constant_slots + place);
+  SERRATE_INLINE void write(abi::Slot place, int limit, const Function& function) const {
+    auto* to = slot<decltype(function(0, 0))>(place);
     loop(0, limit, [&](int k, int item) { to[k] = function(k, item); });
     loop(limit, padded(), [&](int k, int) { to[k] = 0; });
   }
@@ -164,7 +167,6 @@ class ArrayMachine {
 
  private:
   static constexpr int vector_items = 16;
-  static constexpr int constant_slots = 6;
   // The extra cache line keeps slots from lying a multiple of 4 KiB apart.
   static constexpr std::size_t slot_bytes = Items * sizeof(float) + 64;
   static_assert(Items % vector_items == 0);
@@ -178,7 +180,7 @@ class ArrayMachine {
   SERRATE_INLINE int padded() const { return vectors_ * vector_items; }
 
   template <class T>
-  SERRATE_INLINE T* slot(int number) const {
+  SERRATE_INLINE T* slot(abi::Slot number) const {
     return static_cast<T*>(static_cast<void*>(scratch_ + number * slot_bytes));
   }
 

@@ -35,6 +35,16 @@ SERRATE_INLINE To bit_cast(From from) {
   return __builtin_bit_cast(To, from);
 }
 
+/// `value`, of which the optimiser then knows nothing.
+SERRATE_INLINE int opaque(int value) {
+#if defined(__CUDA_ARCH__)
+  asm volatile("" : "+r"(value));
+#elif defined(__HIP_DEVICE_COMPILE__)
+  asm volatile("" : "+v"(value));
+#endif
+  return value;
+}
+
 SERRATE_INLINE int popcount(std::uint64_t word) {
 #ifdef __CUDA_ARCH__
   return __popcll(word);

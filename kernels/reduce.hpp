@@ -146,38 +146,27 @@ struct ComputedItems {
   }
 };
 
-template <class Items>
-struct ReduceTile {
-  MergePath path;
+/// A tile whose items and bounds are in scratch.
+struct StagedTile {
   Fold fold;
   abi::Lane lane;
+  Index number;
+  PathTile tile;
+  const void* values;
+  const std::uint16_t* bounds;
+  void* totals;
+};
+
+/// Where a tile's results go.
+struct TileResults {
   void* results;
   Carries carries;
-  Items items;
-
-  static constexpr bool is_light = Items::is_light;
-  static constexpr int tree_nodes = RangeTree<Fold::sum, float>::nodes;
-
-  SERRATE_INLINE int item_bytes() const { return abi::is_wide(lane) ? 8 : 4; }
-
-  std::size_t scratch() const {
-    return Carver::bytes<char>(Index{tile_steps} * item_bytes()) +
-           Carver::bytes<std::uint16_t>(MergePath::max_bounds) + Carver::bytes<Carry>(tree_nodes);
-  }
 
   template <class Team>
-  SERRATE_INLINE void operator()(const Team& team, Index number) const {
-    Carver scratch = team.scratch();
-    void* values = scratch.take<char>(Index{tile_steps} * item_bytes());
-    auto* bounds = scratch.take<std::uint16_t>(MergePath::max_bounds);
-    void* totals = scratch.take<Carry>(tree_nodes);
-
-    const PathTile tile = path[number];
-    items.stage(team, {tile.first_item, tile.items, values}, item_bytes(), scratch.rest(),
-                [&] { path.load_bounds(team, tile, bounds); });
-    team.barrier();
-    with_fold(fold, lane, [&]<Fold f, class T>(std::integral_constant<Fold, f>, T) {
-      fold_lists(team, number, tile, bounds, RangeTree<f, T>(team, values, tile.items, totals));
+  SERRATE_INLINE void fold_tile(const Team& team, const StagedTile& staged) const {
+    with_fold(staged.fold, staged.lane, [&]<Fold f, class T>(std::integral_constant<Fold, f>, T) {
+      const RangeTree<f, T> tree(team, staged.values, staged.tile.items, staged.totals);
+      fold_lists(team, staged.number, staged.tile, staged.bounds, tree);
     });
   }
 
@@ -205,6 +194,51 @@ struct ReduceTile {
         static_cast<T*>(results)[tile.first_list + i] = state.value;
       }
     }
+  }
+};
+
+template <class Items>
+struct ReduceTile {
+  MergePath path;
+  Fold fold;
+  abi::Lane lane;
+  TileResults to;
+  Items items;
+
+  static constexpr bool is_light = Items::is_light;
+  static constexpr int tree_nodes = RangeTree<Fold::sum, float>::nodes;
+
+  SERRATE_INLINE int item_bytes() const { return abi::is_wide(lane) ? 8 : 4; }
+
+  std::size_t scratch() const {
+    return Carver::bytes<char>(Index{tile_steps} * item_bytes()) +
+           Carver::bytes<std::uint16_t>(MergePath::max_bounds) + Carver::bytes<Carry>(tree_nodes);
+  }
+
+  template <class Team>
+  SERRATE_INLINE void operator()(const Team& team, Index number) const {
+    Carver scratch = team.scratch();
+    void* values = scratch.take<char>(Index{tile_steps} * item_bytes());
+    auto* bounds = scratch.take<std::uint16_t>(MergePath::max_bounds);
+    void* totals = scratch.take<Carry>(tree_nodes);
+
+    const PathTile tile = path[number];
+    items.stage(team, {tile.first_item, tile.items, values}, item_bytes(), scratch.rest(),
+                [=, &team, lists = path] { lists.load_bounds(team, tile, bounds); });
+    team.barrier();
+    const StagedTile staged{fold, lane, number, tile, values, bounds, totals};
+    if constexpr (is_light) {
+      to.fold_tile(team, staged);
+    } else {
+      fold_out_of_line(team, to, staged);
+    }
+  }
+
+  /// With every fold and the interpreter in one function, nvcc stops inlining, and each thread then
+  /// copies the whole functor, program and all, to local memory.
+  template <class Team>
+  SERRATE_OUTLINE static void fold_out_of_line(Team team, TileResults results, StagedTile staged) {
+    results.fold_tile(team, staged);
   }
 };
 
@@ -293,7 +327,7 @@ struct Primitive<Launcher, abi::Reduce> {
     if (tiles > 1) carries = {workspace.take<Carry>(tiles), workspace.take<Carry>(tiles)};
 
     const auto fold_tiles = [&]<class Items>(const Items& items, std::size_t slot_bytes) {
-      const ReduceTile<Items> kernel{path, job.fold, job.lane, job.results, carries, items};
+      const ReduceTile<Items> kernel{path, job.fold, job.lane, {job.results, carries}, items};
       launcher.tiles("serrate::reduce", tiles, kernel.scratch() + slot_bytes, kernel);
     };
     if (job.values != nullptr) {

@@ -85,7 +85,7 @@ class WideTeam {
   }
 
  private:
-  const Member& member_;
+  Member member_;
   void* scratch_;
 };
 

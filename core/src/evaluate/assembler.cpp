@@ -6,7 +6,7 @@
 namespace serrate::detail {
 namespace {
 
-using abi::Place;
+using abi::Slot;
 
 class Assembler {
  public:
@@ -32,7 +32,7 @@ class Assembler {
  private:
   struct Value {
     int last_read = Step::none;
-    Place slot = 0;
+    Slot slot = 0;
     /// One bit for each slot that it takes.
     std::uint64_t slots = 0;
   };
@@ -51,11 +51,9 @@ class Assembler {
     return static_cast<std::uint8_t>(known - first);
   }
 
-  Place place_of(int input) {
+  Slot slot_of(int input) const {
     if (input == Step::none) return 0;
-    const Step& step = steps_[input];
-    return step.is_constant && step.operand ? abi::first_constant + add_operand(*step.operand)
-                                            : values_[input].slot;
+    return steps_[input].is_constant ? abi::Instruction::constant : values_[input].slot;
   }
 
   void free_inputs(int reader) {
@@ -65,13 +63,13 @@ class Assembler {
     }
   }
 
-  Place take_slot(Value& value, abi::Lane lane) {
-    const int width = abi::is_wide(lane) ? 2 : 1;
-    for (; value.slot + width <= max_slots_; ++value.slot) {
+  Slot take_slot(Value& value, abi::Lane lane) {
+    const Slot width = abi::is_wide(lane) ? 2 : 1;
+    for (; value.slot + width <= static_cast<Slot>(max_slots_); value.slot += width) {
       value.slots = std::uint64_t{width == 2 ? 3U : 1U} << value.slot;
       if ((taken_ & value.slots) != 0) continue;
       if (value.last_read != Step::none) taken_ |= value.slots;
-      program_.slots = std::max(program_.slots, value.slot + width);
+      program_.slots = std::max(program_.slots, static_cast<int>(value.slot + width));
       return value.slot;
     }
     fits_ = false;
@@ -80,18 +78,13 @@ class Assembler {
 
   void encode(int i) {
     const Step& step = steps_[i];
-    abi::Instruction& instruction = program_.instructions[program_.length++];
-    instruction = {.op = step.op,
-                   .lane = step.lane,
-                   .storage = step.storage,
-                   .memory = step.operand ? add_operand(*step.operand) : std::uint8_t{0},
-                   .a = place_of(step.a),
-                   .b = place_of(step.b),
-                   .c = place_of(step.c),
-                   .result = 0};
+    const bool has_constant = step.b != Step::none && steps_[step.b].is_constant;
+    const std::optional<abi::Operand>& operand = has_constant ? steps_[step.b].operand : step.operand;
     if (reuses_inputs_) free_inputs(i);
-    if (step.gives) instruction.result = take_slot(values_[i], *step.gives);
+    const Slot result = step.gives ? take_slot(values_[i], *step.gives) : 0;
     if (!reuses_inputs_) free_inputs(i);
+    program_.instructions[program_.length++] = {step.op, step.lane, step.storage, operand ? add_operand(*operand) : 0U,
+                                                slot_of(step.a), slot_of(step.b), slot_of(step.c), result};
   }
 
   const std::vector<Step>& steps_;

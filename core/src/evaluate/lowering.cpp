@@ -23,6 +23,13 @@ DType widest_in(Lane lane) {
 /// Whether a dtype is narrower than its lane, so that a result may leave its range.
 bool is_narrow(DType dtype) { return is_integer(dtype) && dtype != widest_in(lane_of(dtype)); }
 
+Lane moved_as(Lane lane) { return abi::is_wide(lane) ? Lane::i64 : Lane::i32; }
+
+bool commutes(Op op) {
+  return op == Op::add || op == Op::multiply || op == Op::equal || op == Op::not_equal ||
+         op == Op::bit_and || op == Op::bit_or || op == Op::bit_xor;
+}
+
 bool may_overflow(Op op) {
   switch (op) {
     case Op::add:
@@ -49,7 +56,17 @@ bool Lowering::add(const Root& root) {
   return !is_too_long();
 }
 
+int Lowering::in_slot(int step) {
+  if (step == Step::none || !steps_[step].is_constant) return step;
+  const Lane lane = *steps_[step].gives;
+  return emit({.op = Op::fill, .lane = moved_as(lane), .gives = lane, .operand = steps_[step].operand});
+}
+
 int Lowering::emit(Step step) {
+  if (step.a != Step::none && steps_[step.a].is_constant && commutes(step.op)) std::swap(step.a, step.b);
+  step.a = in_slot(step.a);
+  step.c = in_slot(step.c);
+  if (!abi::takes_constant(step.op)) step.b = in_slot(step.b);
   if (!step.is_constant) ++instructions_;
   steps_.push_back(step);
   return static_cast<int>(steps_.size()) - 1;
@@ -156,6 +173,7 @@ int Lowering::lower_compute(const Node& node, Position at) {
 
   Step step{.op = node.op, .lane = lane, .gives = result};
   if (node.op == Op::select) {
+    step.lane = moved_as(lane);
     step.c = lower_exact(inputs[2], at);
     step.b = lower_exact(inputs[1], at);
   } else if (inputs.size() == 2) {

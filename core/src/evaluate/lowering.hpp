@@ -71,6 +71,8 @@ class Lowering {
   /// A value in its node's own lane. Positions stay in 32 bits until arithmetic needs them.
   int lower_exact(const NodePtr& node, Position at);
   int in_lane(int step, abi::Lane lane);
+  /// Fills a slot with a constant, just before the one instruction that will read it.
+  int in_slot(int step);
   int emit(Step step);
 
   [[nodiscard]] bool is_too_long() const { return instructions_ > abi::Program::max_instructions; }

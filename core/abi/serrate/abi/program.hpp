@@ -23,9 +23,10 @@ constexpr Lane lane_of(DType dtype) {
 
 constexpr bool is_wide(Lane lane) { return lane != Lane::f32 && lane != Lane::i32; }
 
-/// `a`, `b` and `c` are an instruction's inputs, and `m` is its memory operand.
+/// `a`, `b` and `c` are an instruction's inputs, and `m` is its operand.
 enum class Op : std::uint8_t {
   load,      // m[position], or 0 past its end
+  fill,      // the bits of m.value
   splat,     // m[0]
   gather,    // m[a]; an index outside m reads some element of it
   position,  // position + m.value
@@ -101,21 +102,45 @@ constexpr bool is_unary(Op op) {
 
 constexpr bool is_comparison(Op op) { return op >= Op::equal && op <= Op::less_equal; }
 
-/// Where a value lives: a slot, or a constant among the operands. A slot holds four bytes an item,
-/// so a wide value takes the next slot too.
-using Place = std::uint8_t;
-inline constexpr Place first_constant = 128;
+/// Whether an instruction's `b` may be a constant. Any other constant is put in a slot by `fill`.
+constexpr bool takes_constant(Op op) {
+  return (op >= Op::add && op <= Op::maximum) || (op >= Op::bit_and && op <= Op::shift_right) ||
+         op == Op::divide;
+}
 
-struct alignas(8) Instruction {
-  Op op;
-  /// The type of the inputs: for a gather that of the index, and for a select that of its values.
-  Lane lane;
-  DType storage;
-  std::uint8_t memory;
-  Place a;
-  Place b;
-  Place c;
-  Place result;
+/// The number of a slot. A slot holds four bytes an item, so a wide value takes an even slot and
+/// the next.
+using Slot = std::uint32_t;
+
+/// Packed into two words, which a GPU decodes in far fewer steps than it would separate fields.
+class alignas(8) Instruction {
+ public:
+  static constexpr std::uint32_t lanes = 5;
+  static constexpr std::uint32_t codes = (static_cast<std::uint32_t>(Op::atanh) + 1) * lanes;
+  /// As `b`, the constant in the instruction's operand.
+  static constexpr Slot constant = 255;
+
+  Instruction() = default;
+  /// `lane` is the type of the inputs. An instruction that only moves bits has `i64`, or `i32` if
+  /// it is a gather with a narrow index or a select of narrow values.
+  constexpr Instruction(Op op, Lane lane, DType storage, std::uint32_t operand, Slot a, Slot b,
+                        Slot c, Slot result)
+      : head_((static_cast<std::uint32_t>(op) * lanes + static_cast<std::uint32_t>(lane)) |
+              static_cast<std::uint32_t>(storage) << 16U | operand << 24U),
+        slots_(a | b << 8U | c << 16U | result << 24U) {}
+
+  /// `op * lanes + lane`.
+  constexpr std::uint32_t code() const { return head_ & 0xffffU; }
+  constexpr DType storage() const { return static_cast<DType>(head_ >> 16U & 0xffU); }
+  constexpr std::uint32_t operand() const { return head_ >> 24U; }
+  constexpr Slot a() const { return slots_ & 0xffU; }
+  constexpr Slot b() const { return slots_ >> 8U & 0xffU; }
+  constexpr Slot c() const { return slots_ >> 16U & 0xffU; }
+  constexpr Slot result() const { return slots_ >> 24U; }
+
+ private:
+  std::uint32_t head_;
+  std::uint32_t slots_;
 };
 
 /// An array and its length, or the bits of a constant.
