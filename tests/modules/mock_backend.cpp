@@ -33,7 +33,7 @@ class MockFence final : public abi::Fence {
 class MockQueue final : public abi::Queue, abi::ErrorChannel {
  public:
   abi::Traits traits() const override {
-    return {.accumulates = false, .map_slots = 64, .staged_slots = 64, .brief_spin = {}};
+    return {.reuses_inputs = false, .map_slots = 64, .staged_slots = 64, .brief_spin = {}};
   }
   abi::Pool& pool() override { return pool_; }
   abi::ErrorChannel& errors() override { return *this; }
