@@ -52,7 +52,7 @@ TEST_CASE("dense numbers keep their shape, and ragged ones are refused", "[conve
   CHECK(static_cast<const std::int16_t*>(dense.data.get())[2] == 5);
   const Dense gaps = to_dense(on(device, "[[1],null]"));
   CHECK((gaps.valid.get()[0] && !gaps.valid.get()[1]));
-  CHECK_THROWS_MATCHES(to_dense(x[x > 1]), ValueError, says("list 1"));
+  CHECK_THROWS_MATCHES(to_dense(on(device, "[[2,3],[4,5,6]]")), ValueError, says("list 1"));
 }
 
 TEST_CASE("from_offsets groups items and checks the offsets", "[convert]") {

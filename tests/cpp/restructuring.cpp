@@ -247,8 +247,8 @@ TEST_CASE("launches and readbacks do not grow with the number of lists", "[combi
     CHECK(pairs.size() == static_cast<Index>(3 * lists));
     return std::pair(cost.launches, cost.size_readbacks);
   };
-  const auto [launches, readbacks] = cost_of_pairs(10);
-  const auto [many_launches, many_readbacks] = cost_of_pairs(100'000);
+  const auto [launches, readbacks] = cost_of_pairs(50'000);
+  const auto [many_launches, many_readbacks] = cost_of_pairs(500'000);
   CHECK(many_launches == launches);
   CHECK(many_readbacks == readbacks);
 }

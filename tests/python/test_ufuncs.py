@@ -65,6 +65,8 @@ def check(ufunc, operands, device):
         return
     info = np.finfo(expected.dtype)
     rounding = {"rtol": 8 * info.eps, "atol": 2 * info.smallest_subnormal}
+    if ufunc.__name__.startswith("logaddexp"):  # Its two terms may cancel.
+        rounding["atol"] = info.eps
     np.testing.assert_allclose(found, expected, **rounding, err_msg=case)
     if ufunc.__name__ not in EITHER_ZERO:
         zeros = (expected == 0) & (found == 0)

@@ -48,7 +48,7 @@ class Broadcaster {
   /// Whether an input is a single value on its way to the numbers. If it is missing, as a minimum
   /// may be, those are missing, and not the array around them.
   bool rides_along(const Level& level, std::size_t input) const {
-    return align_ == Align::numpy && dimensions(roots_[input]) == 0 && !level.is_innermost();
+    return dimensions(roots_[input]) == 0 && !level.is_innermost();
   }
 
   /// Nothing, unless some input needs leading dimensions of size 1.
