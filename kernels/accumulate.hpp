@@ -22,6 +22,22 @@ SERRATE_INLINE void with_combiner(const abi::Accumulate& job, const Function& fu
   });
 }
 
+/// A chunk in a thread's registers, so that no load from scratch has to wait for a store. Places
+/// from `count` on seem to start lists.
+template <class T>
+struct Chunk {
+  T values[chunk_items];
+  bool started[chunk_items];
+
+  SERRATE_INLINE Chunk(const T* from, const bool* starts, int count) {
+    SERRATE_UNROLL
+    for (int i = 0; i < chunk_items; ++i) {
+      values[i] = i < count ? from[i] : T{};
+      started[i] = i >= count || starts[i];
+    }
+  }
+};
+
 /// Scans up to `Capacity` items in scratch, by chunks whose totals are kept after the items.
 template <int Capacity>
 struct ChunkedScan {
@@ -46,14 +62,15 @@ struct ChunkedScan {
     SERRATE_NO_UNROLL
     for (int chunk = team.rank(); chunk < chunks; chunk += Team::size) {
       const int first = chunk * chunk_items;
-      const int last = smaller(first + chunk_items, count);
-      T total = values[first];
-      bool any = started[first];
-      for (int i = first + 1; i < last; ++i) {
-        const T value = values[i];
-        const bool starts = started[i];
-        values[i] = total = starts ? value : combine(total, value);
-        started[i] = any = any || starts;
+      const Chunk<T> held(values + first, started + first, count - first);
+      T total = held.values[0];
+      bool any = held.started[0];
+      SERRATE_UNROLL
+      for (int i = 1; i < chunk_items; ++i) {
+        if (i >= count - first) continue;
+        values[first + i] = total =
+            held.started[i] ? held.values[i] : combine(total, held.values[i]);
+        started[first + i] = any = any || held.started[i];
       }
       if constexpr (has_totals) {
         values[Capacity + chunk] = total;
@@ -67,10 +84,13 @@ struct ChunkedScan {
       for (int chunk = team.rank() + 1; chunk < chunks; chunk += Team::size) {
         const T before = values[Capacity + chunk - 1];
         const bool any = started[Capacity + chunk - 1];
-        const int last = smaller((chunk + 1) * chunk_items, count);
-        for (int i = chunk * chunk_items; i < last && !started[i]; ++i) {
-          values[i] = combine(before, values[i]);
-          started[i] = any;
+        const int first = chunk * chunk_items;
+        const Chunk<T> held(values + first, started + first, count - first);
+        SERRATE_UNROLL
+        for (int i = 0; i < chunk_items; ++i) {
+          if (held.started[i]) continue;
+          values[first + i] = combine(before, held.values[i]);
+          started[first + i] = any;
         }
       }
       team.barrier();
@@ -112,15 +132,26 @@ struct AccumulateTile {
     const bool* starts = job.starts;
     const TileSummaries summary = summaries;
 
-    share(team, count, [&](int i) { started[i] = starts != nullptr && starts[first + i]; });
+    if (starts != nullptr) {
+      copy_tile<tile_steps>(team, count, started, starts + first);
+    } else {
+      share(team, count, [&](int i) { started[i] = false; });
+    }
     with_combiner(job, [&]<class Combine, class T>(const Combine& combine, T) {
       auto* values = static_cast<T*>(staged);
       const T* from = static_cast<const T*>(job.values) + first;
       T* to = static_cast<T*>(job.results) + first;
-      share(team, count, [&](int i) { values[i] = from[i]; });
+      if constexpr (Team::items_ahead > 0) {
+        constexpr Index ahead = Team::items_ahead;
+        if (team.rank() == 0 && first + ahead + tile_steps <= job.items) {
+          team.prefetch(from + ahead, tile_steps * sizeof(T));
+          if (starts != nullptr) team.prefetch(starts + first + ahead, tile_steps);
+        }
+      }
+      copy_tile<tile_steps>(team, count, values, from);
       team.barrier();
       ChunkedScan<tile_steps>::run(team, values, started, count, combine);
-      share(team, count, [&](int i) { to[i] = values[i]; });
+      copy_tile<tile_steps>(team, count, to, values);
       if (team.rank() == 0 && summary.totals != nullptr) {
         static_cast<T*>(summary.totals)[tile] = values[count - 1];
       }

@@ -92,6 +92,14 @@ SERRATE_INLINE T floor_divide(T a, T b) {
   }
 }
 
+/// `a` over a positive divisor, rounded down. The complement of a negative number is not negative.
+SERRATE_INLINE std::int32_t floor_divide(std::int32_t a, abi::Reciprocal divisor) {
+  const std::int32_t sign = a < 0 ? -1 : 0;
+  const std::uint64_t product =
+      std::uint64_t{static_cast<std::uint32_t>(a ^ sign)} * divisor.factor;
+  return static_cast<std::int32_t>(product >> divisor.shift) ^ sign;
+}
+
 /// A negative integer exponent, which the core reports as an error, gives 1.
 template <class T>
 SERRATE_INLINE T power(T a, T b) {
@@ -134,7 +142,6 @@ SERRATE_INLINE T apply_to_integers(T a, T b) {
     case Op::shift_left: return static_cast<T>(shift < width ? bits << (shift % width) : 0);
     case Op::shift_right: return shift < width ? a >> (shift % width) : negated(T(is_negative(a)));
     case Op::popcount: return static_cast<T>(popcount(bits));
-    case Op::bits_below: return static_cast<T>(popcount(bits & ((Bits{1} << (shift % width)) - 1)));
     case Op::choose: return static_cast<T>(abi::choose(Index(a), Index(b)));
     default: return a;
   }
@@ -183,7 +190,9 @@ SERRATE_INLINE std::int32_t compare(T a, T b) {
     case Op::equal: return a == b;
     case Op::not_equal: return a != b;
     case Op::less: return a < b;
-    default: return a <= b;
+    case Op::less_equal: return a <= b;
+    case Op::greater: return a > b;
+    default: return a >= b;
   }
 }
 
@@ -220,7 +229,8 @@ SERRATE_INLINE T apply(T a, T b) {
 
 /// Whether an instruction's code is too long to repeat for every item that a thread holds.
 constexpr bool is_long(Op op) {
-  return (op >= Op::floor_divide && op <= Op::power) || op == Op::choose || op == Op::hypot || op >= Op::exp;
+  return (op >= Op::floor_divide && op <= Op::power) || op == Op::choose || op == Op::hypot ||
+         op >= Op::exp;
 }
 
 }  // namespace serrate::kernels

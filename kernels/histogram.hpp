@@ -31,7 +31,7 @@ struct HistogramPart {
     Carver carver = team.scratch();
     auto* bins = carver.take<std::uint64_t>(tile_items);
     auto* counts = carver.take<std::uint32_t>(scratch_bins());
-    auto* totals = static_cast<Index*>(job.totals);
+    auto* totals = static_cast<AtomicIndex*>(job.totals);
     const auto limit = static_cast<std::uint64_t>(job.bins);
     double* sums = job.weights != nullptr ? part_sums + part * job.bins : nullptr;
 
@@ -54,13 +54,13 @@ struct HistogramPart {
         });
       } else {
         share(team, items, [&](int i) {
-          if (bins[i] < limit) Kokkos::atomic_fetch_add(totals + bins[i], Index{1});
+          if (bins[i] < limit) Kokkos::atomic_fetch_add(totals + bins[i], AtomicIndex{1});
         });
       }
       team.barrier();
     }
     share(team, scratch_bins(), [&](Index bin) {
-      if (counts[bin] != 0) Kokkos::atomic_fetch_add(totals + bin, Index{counts[bin]});
+      if (counts[bin] != 0) Kokkos::atomic_fetch_add(totals + bin, AtomicIndex{counts[bin]});
     });
   }
 };

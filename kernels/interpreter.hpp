@@ -48,6 +48,8 @@ class Interpreter {
   SERRATE_INLINE static void with_storage(DType storage, const Function& function) {
     if (storage == DType::float32 || storage == DType::int32) {
       function(I32{}, I32{});
+    } else if (storage == abi::int64_in_i32) {
+      function(I64{}, I32{});
     } else if (storage == DType::int64 || storage == DType::float64 || storage == DType::uint64) {
       function(I64{}, I64{});
     } else if (storage == DType::boolean || storage == DType::uint8) {
@@ -102,12 +104,17 @@ class Interpreter {
   }
 
   // Only a real switch becomes one jump, and C++ cannot generate its cases from a pack.
-#define SERRATE_CASE(code) case (code): return execute<(code)>();
+#define SERRATE_CASE(code) \
+  case (code): return execute<(code)>();
 #define SERRATE_CASES_OF_OP(op) \
-  SERRATE_CASE(5 * (op)) SERRATE_CASE(5 * (op) + 1) SERRATE_CASE(5 * (op) + 2) SERRATE_CASE(5 * (op) + 3) SERRATE_CASE(5 * (op) + 4)
-#define SERRATE_CASES_OF_8_OPS(op) \
-  SERRATE_CASES_OF_OP(op) SERRATE_CASES_OF_OP((op) + 1) SERRATE_CASES_OF_OP((op) + 2) SERRATE_CASES_OF_OP((op) + 3) \
-  SERRATE_CASES_OF_OP((op) + 4) SERRATE_CASES_OF_OP((op) + 5) SERRATE_CASES_OF_OP((op) + 6) SERRATE_CASES_OF_OP((op) + 7)
+  SERRATE_CASE(5 * (op))        \
+  SERRATE_CASE(5 * (op) + 1)    \
+  SERRATE_CASE(5 * (op) + 2) SERRATE_CASE(5 * (op) + 3) SERRATE_CASE(5 * (op) + 4)
+#define SERRATE_CASES_OF_8_OPS(op)                                                          \
+  SERRATE_CASES_OF_OP(op)                                                                   \
+  SERRATE_CASES_OF_OP((op) + 1)                                                             \
+  SERRATE_CASES_OF_OP((op) + 2) SERRATE_CASES_OF_OP((op) + 3) SERRATE_CASES_OF_OP((op) + 4) \
+      SERRATE_CASES_OF_OP((op) + 5) SERRATE_CASES_OF_OP((op) + 6) SERRATE_CASES_OF_OP((op) + 7)
 
   SERRATE_INLINE void dispatch() const {
     static_assert(abi::Instruction::lanes == 5 && abi::Instruction::codes <= 5 * 72);
@@ -132,15 +139,20 @@ class Interpreter {
   template <U32 code>
   static constexpr Op op_of = static_cast<Op>(code / abi::Instruction::lanes);
   template <U32 code>
-  using TypeOf = std::tuple_element_t<code % abi::Instruction::lanes, std::tuple<float, I64, I32, double, U64>>;
+  using TypeOf = std::tuple_element_t<code % abi::Instruction::lanes,
+                                      std::tuple<float, I64, I32, double, U64>>;
 
   template <U32 code>
   SERRATE_INLINE static constexpr bool is_defined() {
     using T = TypeOf<code>;
     constexpr Op op = op_of<code>;
     if (op > Op::atanh) return false;
-    if (op == Op::fill || op == Op::gather || op == Op::select) return std::is_same_v<T, I64> || std::is_same_v<T, I32>;
-    if (op < Op::convert || (op > Op::shift_right && op < Op::divide)) return std::is_same_v<T, I64>;
+    if (op == Op::quotient) return std::is_same_v<T, I32>;
+    if (op == Op::fill || op == Op::gather || op == Op::position || op == Op::rank ||
+        op == Op::select)
+      return std::is_same_v<T, I64> || std::is_same_v<T, I32>;
+    if (op < Op::convert || (op > Op::shift_right && op < Op::divide))
+      return std::is_same_v<T, I64>;
     return op < Op::bit_and || std::is_floating_point_v<T> == (op >= Op::divide);
   }
 
@@ -153,12 +165,14 @@ class Interpreter {
       if constexpr (op == Op::fill) give([value = constant<T>()](int) { return value; });
       if constexpr (op == Op::splat) splat();
       if constexpr (op == Op::gather) gather<std::make_unsigned_t<T>>();
-      if constexpr (op == Op::position) position();
+      if constexpr (op == Op::position) position<T>();
       if constexpr (op == Op::store) store(memory().address, stretch_.first);
       if constexpr (op == Op::stage) store(stretch_.staging, 0);
       if constexpr (op == Op::scatter) scatter();
       if constexpr (op == Op::check) check();
       if constexpr (op == Op::search) search();
+      if constexpr (op == Op::rank) rank<T>();
+      if constexpr (op == Op::quotient) quotient();
       if constexpr (op == Op::select) select<T>();
       if constexpr (op == Op::wrap) wrap();
       if constexpr (op == Op::convert) change_lane<T>();
@@ -172,13 +186,15 @@ class Interpreter {
     const auto limit = static_cast<int>(smaller<Index>(left, stretch_.count));
     with_storage(instruction_.storage(), [&]<class Stored, class Held>(Stored, Held) {
       const Stored* from = static_cast<const Stored*>(source.address) + stretch_.first;
-      machine_.write(instruction_.result(), limit, [&](int, int item) { return Held{from[item]}; });
+      machine_.read_ahead(from, left);
+      machine_.write(instruction_.result(), limit,
+                     [&](int, int item) { return static_cast<Held>(from[item]); });
     });
   }
 
   SERRATE_INLINE void splat() const {
     with_storage(instruction_.storage(), [&]<class Stored, class Held>(Stored, Held) {
-      const Held value{*static_cast<const Stored*>(memory().address)};
+      const auto value = static_cast<Held>(*static_cast<const Stored*>(memory().address));
       give([&](int) { return value; });
     });
   }
@@ -193,13 +209,35 @@ class Interpreter {
     const auto index = a<Position>();
     with_storage(instruction_.storage(), [&]<class Stored, class Held>(Stored, Held) {
       const auto* from = static_cast<const Stored*>(source.address);
-      give([&](int k) { return Held{from[smaller(index[k], last)]}; });
+      give([&](int k) { return static_cast<Held>(from[smaller(index[k], last)]); });
     });
   }
 
+  template <class T>
   SERRATE_INLINE void position() const {
-    const Index first = stretch_.first + memory().value;
-    machine_.write(instruction_.result(), [&](int, int item) { return first + item; });
+    const auto first = static_cast<T>(stretch_.first + memory().value);
+    machine_.write(instruction_.result(),
+                   [&](int, int item) { return apply<Op::add>(first, T{item}); });
+  }
+
+  template <class T>
+  SERRATE_INLINE void rank() const {
+    using Position = std::make_unsigned_t<T>;
+    const abi::Operand packed = memory();
+    const auto* words = static_cast<const U64*>(packed.address);
+    const auto* totals = static_cast<const I64*>(program_.operands[instruction_.c()].address);
+    const auto last = static_cast<Position>(packed.value - 1);
+    const auto bit = a<Position>();
+    give([&](int k) {
+      const Position word = smaller<Position>(bit[k] / 64, last);
+      return static_cast<T>(totals[word] + popcount(words[word] & ~(~U64{0} << bit[k] % 64)));
+    });
+  }
+
+  SERRATE_INLINE void quotient() const {
+    const auto divisor = constant<abi::Reciprocal>();
+    const auto values = a<I32>();
+    give([&](int k) { return floor_divide(values[k], divisor); });
   }
 
   SERRATE_INLINE void store(void* address, Index first) const {
@@ -233,7 +271,9 @@ class Interpreter {
     const abi::FaultRecord record = program_.faults;
     const Index fault = memory().value;
     // Only the first to report writes to host memory, which is slow.
-    if (Kokkos::atomic_fetch_min(record.positions + fault, stretch_.first + lowest) == INT64_MAX) {
+    auto* earliest = reinterpret_cast<AtomicIndex*>(record.positions + fault);
+    if (Kokkos::atomic_fetch_min(earliest, static_cast<AtomicIndex>(stretch_.first + lowest)) ==
+        INT64_MAX) {
       record.raised[fault] = 1;
     }
   }
@@ -247,9 +287,9 @@ class Interpreter {
   SERRATE_INLINE void search() const {
     const abi::Operand sorted = memory();
     const auto* first = static_cast<const double*>(sorted.address);
-    machine_.template transform<I64>(instruction_.result(), instruction_.a(), instruction_.a(), [&](I64 bits, I64) {
-      return count_at_most(first, sorted.value, bit_cast<double>(bits));
-    });
+    machine_.template transform<I64>(
+        instruction_.result(), instruction_.a(), instruction_.a(),
+        [&](I64 bits, I64) { return count_at_most(first, sorted.value, bit_cast<double>(bits)); });
   }
 
   template <class Held>
@@ -267,16 +307,15 @@ class Interpreter {
   SERRATE_INLINE void wrap() const {
     with_storage(instruction_.storage(), [&]<class Stored, class Held>(Stored, Held) {
       const auto values = a<Held>();
-      give([&](int k) { return Held{static_cast<Stored>(values[k])}; });
+      give([&](int k) { return static_cast<Held>(static_cast<Stored>(values[k])); });
     });
   }
 
   template <class From>
   SERRATE_INLINE void change_lane() const {
     const auto values = a<From>();
-    with_lane(abi::lane_of(instruction_.storage()), [&]<class To>(To) {
-      give([&](int k) { return convert<To>(values[k]); });
-    });
+    with_lane(abi::lane_of(instruction_.storage()),
+              [&]<class To>(To) { give([&](int k) { return convert<To>(values[k]); }); });
   }
 
   template <Op op, class T>

@@ -17,8 +17,10 @@ namespace serrate::kernels {
 /// them in 16-byte cells of team scratch that no other thread touches, and has them in registers
 /// for one instruction only. Values that stayed in registers would be copied at every branch of
 /// the interpreter, which costs far more.
-template <int Threads, int Items>
+template <int Threads, class Shape>
 class CellMachine {
+  static constexpr int Items = Shape::items;
+
  public:
   static constexpr int width = Threads * Items;
 
@@ -56,16 +58,27 @@ class CellMachine {
     return same;
   }
 
+  /// Sends for the items of a later tile, if they are among the `left` that follow `from`. An
+  /// instruction waits for its loads, so otherwise too few would be in flight.
+  template <class T>
+  SERRATE_INLINE void read_ahead(const T* from, Index left) const {
+    if (rank_ == 0 && left >= Shape::items_ahead + width) {
+      Shape::prefetch(from + Shape::items_ahead, width * sizeof(T));
+    }
+  }
+
   template <class T>
   SERRATE_INLINE Values<T> read(abi::Slot place) const {
     Values<T> values;
     SERRATE_UNROLL
-    for (int i = 0; i < Values<T>::count; ++i) values.cells[i] = bit_cast<Cell<T>>(slot(place)[i * Threads]);
+    for (int i = 0; i < Values<T>::count; ++i)
+      values.cells[i] = bit_cast<Cell<T>>(slot(place)[i * Threads]);
     return values;
   }
 
   template <class T, class Function>
-  SERRATE_INLINE void transform(abi::Slot result, abi::Slot a, abi::Slot b, const Function& function) const {
+  SERRATE_INLINE void transform(abi::Slot result, abi::Slot a, abi::Slot b,
+                                const Function& function) const {
     SERRATE_NO_UNROLL
     for (int i = 0; i < Values<T>::count * Threads; i += Threads) {
       auto x = bit_cast<Cell<T>>(slot(a)[i]);
@@ -137,13 +150,17 @@ class ArrayMachine {
 
   SERRATE_INLINE ArrayMachine for_instruction() const { return *this; }
 
+  /// A CPU sees by itself what will be read next.
+  SERRATE_INLINE static void read_ahead(const void* /*from*/, Index /*left*/) {}
+
   template <class T>
   SERRATE_INLINE const T* read(abi::Slot place) const {
     return slot<T>(place);
   }
 
   template <class T, class Function>
-  SERRATE_INLINE void transform(abi::Slot result, abi::Slot a, abi::Slot b, const Function& function) const {
+  SERRATE_INLINE void transform(abi::Slot result, abi::Slot a, abi::Slot b,
+                                const Function& function) const {
     write(result, [&, x = slot<T>(a), y = slot<T>(b)](int k, int) { return function(x[k], y[k]); });
   }
 

@@ -46,6 +46,7 @@ class MergePath {
     return divide_up<Index>(segments.items + segments.lists, tile_steps);
   }
   SERRATE_INLINE Index tiles() const { return tiles(segments_); }
+  SERRATE_INLINE Index lists() const { return segments_.lists; }
   SERRATE_INLINE Index start(Index list) const { return segments_.start(list); }
 
   SERRATE_INLINE PathTile operator[](Index tile) const {
@@ -75,6 +76,23 @@ class MergePath {
     if (team.rank() == 0) {
       bounds[0] = 0;
       bounds[tile.lists + 1] = static_cast<std::uint16_t>(tile.items);
+    }
+  }
+
+  /// Sends for the offsets of a later tile, and for its `values` unless they are null.
+  template <class Team>
+  SERRATE_INLINE void read_ahead(const Team& team, Index number, const void* values,
+                                 int item_bytes) const {
+    if constexpr (Team::items_ahead > 0) {
+      const Index later = number + Team::items_ahead / tile_steps;
+      if (team.rank() != Team::size - 1 || later >= tiles()) return;
+      const PathTile tile = (*this)[later];
+      if (segments_.offsets != nullptr) {
+        team.prefetch(segments_.offsets + tile.first_list, (tile.lists + 1) * sizeof(Index));
+      }
+      if (values == nullptr) return;
+      team.prefetch(static_cast<const char*>(values) + tile.first_item * item_bytes,
+                    tile.items * item_bytes);
     }
   }
 

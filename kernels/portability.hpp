@@ -9,11 +9,13 @@
 #define SERRATE_DEVICE_PASS
 #define SERRATE_UNROLL _Pragma("unroll")
 #define SERRATE_UNROLL_4 _Pragma("unroll 4")
+#define SERRATE_UNROLL_16 _Pragma("unroll 16")
 #define SERRATE_NO_UNROLL _Pragma("unroll 1")
 #define SERRATE_VECTORIZE
 #else
 #define SERRATE_UNROLL
 #define SERRATE_UNROLL_4
+#define SERRATE_UNROLL_16
 #define SERRATE_NO_UNROLL
 #if defined(__CUDACC__) || defined(__HIPCC__)
 #define SERRATE_VECTORIZE
@@ -28,6 +30,10 @@
 #define SERRATE_OUTLINE KOKKOS_FUNCTION __attribute__((noinline))
 
 namespace serrate::kernels {
+
+/// For atomics on an `Index` that is not negative. On any other 64-bit integer Kokkos 3.4 loops
+/// until an exchange succeeds, which takes milliseconds when many threads want one address.
+using AtomicIndex = unsigned long long;
 
 template <class To, class From>
 SERRATE_INLINE To bit_cast(From from) {

@@ -101,6 +101,8 @@ struct StoredItems {
 
   const void* values;
 
+  SERRATE_INLINE const void* address() const { return values; }
+
   /// Copies the items in words of four bytes, and calls `meanwhile` while they are on their way.
   template <class Team, class Meanwhile>
   SERRATE_INLINE void stage(const Team& team, Stretch stretch, int item_bytes, void* /*slots*/,
@@ -137,6 +139,8 @@ struct ComputedItems {
   static constexpr bool is_light = false;
 
   abi::Program program;
+
+  SERRATE_INLINE static const void* address() { return nullptr; }
 
   template <class Team, class Meanwhile>
   SERRATE_INLINE void stage(const Team& team, Stretch stretch, int item_bytes, void* slots,
@@ -223,6 +227,7 @@ struct ReduceTile {
     void* totals = scratch.take<Carry>(tree_nodes);
 
     const PathTile tile = path[number];
+    path.read_ahead(team, number, items.address(), item_bytes());
     items.stage(team, {tile.first_item, tile.items, values}, item_bytes(), scratch.rest(),
                 [=, &team, lists = path] { lists.load_bounds(team, tile, bounds); });
     team.barrier();
@@ -291,7 +296,8 @@ struct JoinCarries {
       if (count <= few) continue;
       const Carry* tails = carries.tails + first_tile + owner - count;
       State part = M::identity();
-      share(team, count, [&](Index t) { part = M::merge(part, read(tails[t])); });
+      SERRATE_UNROLL_16
+      for (Index t = team.rank(); t < count; t += Team::size) part = M::merge(part, read(tails[t]));
       parts[team.rank()] = part;
       team.barrier();
       if (team.rank() == owner) {

@@ -12,6 +12,7 @@ namespace serrate::kernels {
 struct SelectTile {
   abi::Select job;
 
+  static constexpr bool is_light = true;
   static constexpr int tile_words = 32;
   static constexpr int tile_items = 64 * tile_words;
 

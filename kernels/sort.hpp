@@ -1,92 +1,139 @@
-// Stable segmented sort: short blocks by counting, then merges of runs that double in length.
-// A list leaves the merges once it is one run, and starts in whichever of the two buffers lets
-// it end in the result.
+// Stable segmented sort: short blocks by counting in scratch, then merges of runs that double in
+// length. A list leaves the merges once it is one run, and starts in whichever of the two buffers
+// lets it end in the result.
 #pragma once
 
 #include <cstdint>
+#include <limits>
+#include <type_traits>
 
-#include "kernels/team.hpp"
-#include "serrate/abi/launch.hpp"
+#include "kernels/arithmetic.hpp"
+#include "kernels/tile_lists.hpp"
 
 namespace serrate::kernels {
 
+/// `Key` is the signed integer of the keys' width.
+template <class Key, int BlockItems>
 struct SortState {
-  static constexpr Index block_items = 32;
-
   struct Side {
-    std::int64_t* keys;
-    Index* order;
-  };
-  struct Range {
-    Index begin;
-    Index end;
+    Key* keys;
+    abi::Positions order;
   };
 
-  abi::Sort job;
+  MergePath path;
   Side result;
   Side spare;
 
   SERRATE_INLINE static int merges(Index length) {
     int count = 0;
-    while (block_items << count < length) ++count;
+    while (Index{BlockItems} << count < length) ++count;
     return count;
-  }
-
-  SERRATE_INLINE Range list_of(Index item) const {
-    const abi::Segments& segments = job.segments;
-    const Index list = segments.offsets != nullptr ? job.parents[item] : item / segments.width;
-    return {segments.start(list), segments.start(list + 1)};
   }
 
   SERRATE_INLINE Side side(int merges_left) const { return merges_left % 2 == 0 ? result : spare; }
 };
 
+/// Each item finds its place by counting the keys of its block that come before it. Blocks start
+/// where their lists do, so a tile also stages the keys just outside it.
+template <class Key, int BlockItems>
 struct SortBlocks {
-  SortState state;
+  using State = SortState<Key, BlockItems>;
 
-  SERRATE_INLINE void operator()(Index item) const {
-    const SortState::Range list = state.list_of(item);
-    const Index begin = item - (item - list.begin) % SortState::block_items;
-    const Index end = smaller(begin + SortState::block_items, list.end);
-    const std::int64_t* keys = state.job.keys;
-    const std::int64_t key = keys[item];
-    Index place = begin;
-    for (Index i = begin; i < end; ++i) place += Index{i < item ? keys[i] <= key : keys[i] < key};
+  State state;
+  const Key* keys;
+  bool are_reals;
 
-    const int merges = SortState::merges(list.end - list.begin);
-    const SortState::Side to = state.side(merges);
-    to.order[place] = item;
-    if (merges > 0) to.keys[place] = key;
+  static constexpr bool is_light = true;
+  static constexpr int window_items = tile_steps + 2 * BlockItems;
+  static constexpr std::size_t scratch = TileLists::scratch + Carver::bytes<Key>(window_items);
+
+  /// The bits of a real as an integer of the same order. NaN is lowest, and the zeros are equal.
+  SERRATE_INLINE static Key ordered(Key bits) {
+    using Real = std::conditional_t<sizeof(Key) == sizeof(float), float, double>;
+    constexpr Key highest = std::numeric_limits<Key>::max();
+    if (is_nan(bit_cast<Real>(bits))) return ~highest;
+    return bits < 0 ? -(bits & highest) : bits;
+  }
+
+  template <class Team>
+  SERRATE_INLINE void operator()(const Team& team, Index number) const {
+    Carver carver = team.scratch();
+    Key* window = carver.take<Key>(window_items) + BlockItems;
+    state.path.read_ahead(team, number, keys, sizeof(Key));
+    TileLists lists(team, state.path, number, carver);
+    const Index first = lists.tile.first_item;
+    const Range all = lists.extent(state.path);
+    const auto before = static_cast<int>(smaller<Index>(first - all.begin, BlockItems));
+    const auto after =
+        static_cast<int>(smaller<Index>(all.end - first, lists.tile.items + BlockItems));
+    copy_tile<window_items>(team, before + after, window - before, keys + first - before,
+                            [reals = are_reals](Key key) { return reals ? ordered(key) : key; });
+    lists.number_items(team);
+
+    SERRATE_NO_UNROLL
+    for (int item = team.rank(); item < lists.tile.items; item += Team::size) {
+      const Range list = lists.list_of(item, all);
+      const int begin = item - static_cast<int>((first + item - list.begin) & (BlockItems - 1));
+      const auto end = static_cast<int>(smaller<Index>(begin + BlockItems, list.end - first));
+      const Key key = window[item];
+      int place = begin;
+      SERRATE_UNROLL_4
+      for (int i = begin; i < end; ++i) {
+        place += int{window[i] < key} | (int{window[i] == key} & int{i < item});
+      }
+      const int merges = State::merges(list.end - list.begin);
+      const typename State::Side to = state.side(merges);
+      to.order.set(first + place, first + item);
+      if (merges > 0) to.keys[first + place] = key;
+    }
   }
 };
 
-/// Each call writes `stride` consecutive places of one pass.
+/// Each thread writes some consecutive places of one pass.
+template <class Key, int BlockItems>
 struct MergeRuns {
-  SortState state;
-  int pass;
-  Index stride;
+  using State = SortState<Key, BlockItems>;
+  using Side = typename State::Side;
 
-  SERRATE_INLINE void operator()(Index part) const {
-    const Index run = SortState::block_items << pass;
-    const Index last = smaller((part + 1) * stride, state.job.segments.items);
-    for (Index place = part * stride; place < last;) {
-      const SortState::Range list = state.list_of(place);
-      const int left = SortState::merges(list.end - list.begin) - pass;
-      if (left <= 0) {
-        place = list.end;
-        continue;
+  State state;
+  int pass;
+
+  static constexpr bool is_light = true;
+
+  template <class Team>
+  SERRATE_INLINE void operator()(const Team& team, Index number) const {
+    Carver carver = team.scratch();
+    const TileLists lists(team, state.path, number, carver);
+    const Range all = lists.extent(state.path);
+    const Index first = lists.tile.first_item;
+    const Index run = Index{BlockItems} << pass;
+    if (all.end - all.begin <= run) return;
+    team.barrier();
+
+    // The places are dealt out in rounds, so that a team's stores lie close together.
+    constexpr int stride = Team::size == 1 ? tile_steps : 4;
+    for (int item = team.rank() * stride; item < lists.tile.items; item += Team::size * stride) {
+      const Index last = first + smaller(item + stride, lists.tile.items);
+      int next = 0;
+      for (Index place = first + item; place < last;) {
+        next = lists.list_at(static_cast<int>(place - first), next);
+        const Range list = lists.list(next, all);
+        const int left = State::merges(list.end - list.begin) - pass;
+        if (left <= 0) {
+          place = list.end;
+          continue;
+        }
+        const Index begin = place - ((place - list.begin) & (2 * run - 1));
+        const Index end = smaller(begin + 2 * run, list.end);
+        const Index stop = smaller(end, last);
+        merge(state.side(left), state.side(left - 1), {begin, end}, smaller(begin + run, end),
+              {place, stop});
+        place = stop;
       }
-      const Index begin = place - ((place - list.begin) & (2 * run - 1));
-      const Index end = smaller(begin + 2 * run, list.end);
-      const Index stop = smaller(end, last);
-      merge(state.side(left), state.side(left - 1), {begin, end}, smaller(begin + run, end),
-            {place, stop});
-      place = stop;
     }
   }
 
-  SERRATE_INLINE static void merge(SortState::Side from, SortState::Side to, SortState::Range both,
-                                   Index middle, SortState::Range wanted) {
+  SERRATE_INLINE static void merge(Side from, Side to, Range both, Index middle, Range wanted) {
     // The first run's share of the places before the wanted ones.
     const Index diagonal = wanted.begin + middle;
     Index a = larger(both.begin, diagonal - both.end);
@@ -105,30 +152,46 @@ struct MergeRuns {
       a += Index{first};
       b += Index{!first};
       to.keys[place] = from.keys[taken];
-      to.order[place] = from.order[taken];
+      to.order.set(place, from.order[taken]);
     }
   }
 };
 
 template <class Launcher>
 struct Primitive<Launcher, abi::Sort> {
+  static constexpr int block_items = Launcher::sorted_by_counting;
+
   static std::size_t workspace(const abi::Sort& job) {
-    return SortState::merges(job.longest) > 0 ? 3 * Carver::bytes<Index>(job.segments.items) : 0;
+    const Index items = job.longest > block_items ? job.segments.items : 0;
+    return MergePath::workspace(job.segments) +
+           2 * Carver::bytes<char>(items * (abi::is_wide(job.lane) ? 8 : 4)) +
+           Carver::bytes<char>(items * (job.order.narrow ? 4 : 8));
   }
 
   static void run(const Launcher& launcher, const abi::Sort& job, void* block) {
+    if (abi::is_wide(job.lane)) return sort<std::int64_t>(launcher, job, Carver(block));
+    sort<std::int32_t>(launcher, job, Carver(block));
+  }
+
+ private:
+  template <class Key>
+  static void sort(const Launcher& launcher, const abi::Sort& job, Carver workspace) {
+    using State = SortState<Key, block_items>;
+    using Blocks = SortBlocks<Key, block_items>;
     const Index items = job.segments.items;
-    const int merges = SortState::merges(job.longest);
-    SortState state{job, {nullptr, job.order}, {}};
+    const int merges = State::merges(job.longest);
+    State state{MergePath::split(launcher, job.segments, workspace), {nullptr, job.order}, {}};
     if (merges > 0) {
-      Carver workspace(block);
-      state.result.keys = workspace.take<std::int64_t>(items);
-      state.spare = {workspace.take<std::int64_t>(items), workspace.take<Index>(items)};
+      state.result.keys = workspace.take<Key>(items);
+      state.spare.keys = workspace.take<Key>(items);
+      state.spare.order = {workspace.rest(), job.order.narrow};
     }
-    launcher.items("serrate::sort::blocks", items, SortBlocks{state});
+    const bool are_reals = job.lane == abi::Lane::f32 || job.lane == abi::Lane::f64;
+    launcher.tiles("serrate::sort::blocks", state.path.tiles(), Blocks::scratch,
+                   Blocks{state, static_cast<const Key*>(job.keys), are_reals});
     for (int pass = 0; pass < merges; ++pass) {
-      launcher.items("serrate::sort::merge", divide_up(items, Launcher::run_length),
-                     MergeRuns{state, pass, Launcher::run_length});
+      launcher.tiles("serrate::sort::merge", state.path.tiles(), TileLists::scratch,
+                     MergeRuns<Key, block_items>{state, pass});
     }
   }
 };

@@ -44,6 +44,32 @@ SERRATE_INLINE void share(const Team& team, Count count, const Function& functio
   for (Count i = team.rank(); i < count; i += Team::size) function(i);
 }
 
+/// Sets `to[i]` to `change(from[i])` for each `i` below `count`, which is at most `Most`. A thread
+/// of a large team starts all its loads before it waits for one.
+template <int Most, class Team, class T, class Change>
+SERRATE_INLINE void copy_tile(const Team& team, int count, T* to, const T* from,
+                              const Change& change) {
+  if constexpr (Team::size == 1) {
+    for (int i = 0; i < count; ++i) to[i] = change(from[i]);
+  } else {
+    constexpr int each = divide_up(Most, Team::size);
+    T held[each];
+    SERRATE_UNROLL
+    for (int k = 0; k < each; ++k) {
+      if (const int i = k * Team::size + team.rank(); i < count) held[k] = from[i];
+    }
+    SERRATE_UNROLL
+    for (int k = 0; k < each; ++k) {
+      if (const int i = k * Team::size + team.rank(); i < count) to[i] = change(held[k]);
+    }
+  }
+}
+
+template <int Most, class Team, class T>
+SERRATE_INLINE void copy_tile(const Team& team, int count, T* to, const T* from) {
+  copy_tile<Most>(team, count, to, from, [](T value) { return value; });
+}
+
 /// Runs a program on `count` items. Values of `item_bytes` each are staged, and may be read after
 /// a barrier.
 template <class Team>
@@ -59,11 +85,17 @@ SERRATE_INLINE void evaluate(const Team& team, const abi::Program& program, Stre
 }
 
 /// The threads of a Kokkos team.
-template <class Member, int Threads, int Items>
+template <class Member, int Threads, class Shape>
 class WideTeam {
  public:
-  using Machine = CellMachine<Threads, Items>;
+  using Machine = CellMachine<Threads, Shape>;
   static constexpr int size = Threads;
+  /// How far ahead of its own tile a team should `prefetch`; 0 if that does nothing.
+  static constexpr Index items_ahead = Shape::items_ahead;
+
+  SERRATE_INLINE static void prefetch(const void* from, unsigned bytes) {
+    Shape::prefetch(from, bytes);
+  }
 
   SERRATE_INLINE WideTeam(const Member& member, void* scratch)
       : member_(member), scratch_(scratch) {}
@@ -96,22 +128,24 @@ concept LightKernel = Kernel::is_light;
 
 /// Launches on an execution space with many threads to a team. `Shape` gives `threads`, the size
 /// of a team; `map_threads`, that of one whose threads share nothing; `items`, the items that a
-/// thread interprets at once; `resident(team_size)`, the teams whose registers should fit a
-/// multiprocessor together; and `submit(launch)`, which calls `launch` and checks for an error.
+/// thread interprets at once; `resident(team_size, is_light)`, the teams whose registers should fit
+/// a multiprocessor together; `prefetch(from, bytes)`, which starts to bring memory into the cache,
+/// and `items_ahead`, how early to call it; and `submit(launch)`, which calls `launch` and checks
+/// for an error.
 template <class Space, class Shape>
 class WideLauncher {
   using Member = typename Kokkos::TeamPolicy<Space>::member_type;
 
  public:
   template <int Threads>
-  using TeamOf = WideTeam<Member, Threads, Shape::items>;
+  using TeamOf = WideTeam<Member, Threads, Shape>;
   using Team = TeamOf<Shape::threads>;
   using MapTeam = TeamOf<Shape::map_threads>;
 
   /// The most teams worth starting when each of them has a cost of its own.
   static constexpr Index enough_teams = 2048;
-  /// The items that a thread should take in a row, when it has to search for the first.
-  static constexpr Index run_length = 8;
+  /// The most items that are better sorted by counting than by merging; a power of two.
+  static constexpr int sorted_by_counting = 128;
 
   WideLauncher(Space space, std::atomic<Index>& launches)
       : space_(std::move(space)), launches_(&launches) {}
@@ -122,8 +156,7 @@ class WideLauncher {
              const Kernel& kernel) const {
     // Kokkos refuses a launch whose scratch lets fewer teams fit than the second bound says, and
     // on AMD that bound counts wavefronts. Few large teams cap the registers just as well.
-    constexpr int resident = TeamType::size * Shape::resident(TeamType::size);
-    constexpr int threads = LightKernel<Kernel> ? resident * 3 / 2 : resident;
+    constexpr int threads = TeamType::size * Shape::resident(TeamType::size, LightKernel<Kernel>);
     constexpr int teams = divide_up(threads, 1024);
     using Bounds = Kokkos::LaunchBounds<threads / teams, teams>;
     constexpr Index most = INT32_MAX / TeamType::size;  // HIP limits the threads of a grid.
@@ -185,6 +218,7 @@ class SoloTeam {
  public:
   using Machine = typename Vectors::Machine;
   static constexpr int size = 1;
+  static constexpr Index items_ahead = 0;
 
   explicit SoloTeam(std::size_t scratch_bytes) {
     struct alignas(64) Line {
@@ -217,7 +251,7 @@ class SoloLauncher {
   using MapTeam = Team;
 
   static constexpr Index enough_teams = 128;
-  static constexpr Index run_length = 1024;
+  static constexpr int sorted_by_counting = 32;
 
   SoloLauncher(bool threaded, std::atomic<Index>& launches)
       : threaded_(threaded), launches_(&launches) {}

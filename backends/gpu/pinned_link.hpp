@@ -38,12 +38,12 @@ class PinnedLink final : public abi::HostLink {
     }
   }
 
-  /// Small regions share one block, which a kernel fills.
+  /// Small regions share one block, which a kernel fills sooner than a copy would.
   std::vector<std::shared_ptr<void>> download(std::span<const abi::Region> regions) override {
     std::vector<std::shared_ptr<void>> copies(regions.size());
     std::vector<std::size_t> small;
     for (std::size_t i = 0; i < regions.size(); ++i) {
-      if (regions.size() > 1 && regions[i].bytes <= small_bytes) {
+      if (regions[i].bytes <= small_bytes) {
         small.push_back(i);
         continue;
       }

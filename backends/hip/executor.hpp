@@ -13,7 +13,10 @@ struct HipShape : GpuSubmission {
   static constexpr int map_threads = 128;
   static constexpr int items = 4;
   /// Scratch runs out before registers do, so they need no cap.
-  static constexpr int resident(int /*team_size*/) { return 1; }
+  static constexpr int resident(int /*team_size*/, bool /*is_light*/) { return 1; }
+
+  static constexpr Index items_ahead = 0;
+  SERRATE_INLINE static void prefetch(const void* /*from*/, unsigned /*bytes*/) {}
 };
 
 class Executor {

@@ -15,7 +15,7 @@ using Lists = std::vector<std::vector<T>>;
 /// Lengths on both sides of every edge, one huge list among tiny ones, and long runs of empty ones.
 inline std::vector<Index> edge_lengths() {
   std::vector<Index> lengths(2500, 0);
-  for (const Index edge : {1, 15, 32, 165, 225, 1920, 2048, 3840}) {
+  for (const Index edge : {1, 15, 32, 128, 165, 225, 1920, 2048, 3840}) {
     lengths.insert(lengths.end(), {edge - 1, edge, edge + 1});
   }
   for (Index i = 0; i < 1500; ++i) lengths.push_back(i == 700 ? 70'000 : i % 4);

@@ -39,10 +39,7 @@ class Assembler {
 
   std::uint8_t add_operand(abi::Operand operand) {
     abi::Operand* const first = program_.operands;
-    const abi::Operand* known =
-        std::find_if(first, first + operands_, [&](const abi::Operand& other) {
-          return other.address == operand.address && other.value == operand.value;
-        });
+    const abi::Operand* known = std::find(first, first + operands_, operand);
     if (known == first + operands_) {
       fits_ = fits_ && operands_ < abi::Program::max_operands;
       if (!fits_) return 0;
@@ -79,12 +76,20 @@ class Assembler {
   void encode(int i) {
     const Step& step = steps_[i];
     const bool has_constant = step.b != Step::none && steps_[step.b].is_constant;
-    const std::optional<abi::Operand>& operand = has_constant ? steps_[step.b].operand : step.operand;
+    const std::optional<abi::Operand>& operand =
+        has_constant ? steps_[step.b].operand : step.operand;
     if (reuses_inputs_) free_inputs(i);
     const Slot result = step.gives ? take_slot(values_[i], *step.gives) : 0;
     if (!reuses_inputs_) free_inputs(i);
-    program_.instructions[program_.length++] = {step.op, step.lane, step.storage, operand ? add_operand(*operand) : 0U,
-                                                slot_of(step.a), slot_of(step.b), slot_of(step.c), result};
+    const Slot c = step.second_operand ? add_operand(*step.second_operand) : slot_of(step.c);
+    program_.instructions[program_.length++] = {step.op,
+                                                step.lane,
+                                                step.storage,
+                                                operand ? add_operand(*operand) : 0U,
+                                                slot_of(step.a),
+                                                slot_of(step.b),
+                                                c,
+                                                result};
   }
 
   const std::vector<Step>& steps_;

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "evaluate/lowering.hpp"
+#include "evaluate/steps.hpp"
 
 namespace serrate::detail {
 

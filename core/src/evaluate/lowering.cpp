@@ -1,6 +1,8 @@
 #include "evaluate/lowering.hpp"
 
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 namespace serrate::detail {
 namespace {
@@ -10,180 +12,219 @@ using abi::lane_of;
 using abi::Op;
 using Kind = Node::Kind;
 
-DType widest_in(Lane lane) {
-  switch (lane) {
-    case Lane::f32: return DType::float32;
-    case Lane::f64: return DType::float64;
-    case Lane::i32: return DType::int32;
-    case Lane::u64: return DType::uint64;
-    default: return DType::int64;
-  }
-}
-
 /// Whether a dtype is narrower than its lane, so that a result may leave its range.
-bool is_narrow(DType dtype) { return is_integer(dtype) && dtype != widest_in(lane_of(dtype)); }
+bool needs_wrapping(DType dtype) { return is_integer(dtype) && dtype != widest_in(lane_of(dtype)); }
 
-Lane moved_as(Lane lane) { return abi::is_wide(lane) ? Lane::i64 : Lane::i32; }
-
-bool commutes(Op op) {
-  return op == Op::add || op == Op::multiply || op == Op::equal || op == Op::not_equal ||
-         op == Op::bit_and || op == Op::bit_or || op == Op::bit_xor;
-}
+/// Whether the low half of the result follows from those of the inputs.
+bool is_modular(Op op) { return op == Op::add || op == Op::subtract || op == Op::multiply; }
 
 bool may_overflow(Op op) {
+  return is_modular(op) || op == Op::negative || op == Op::absolute || op == Op::floor_divide ||
+         op == Op::power || op == Op::shift_left;
+}
+
+/// Bounds on an instruction's true result, given two inputs in the `i32` lane.
+std::pair<Index, Index> bounds_of(Op op, const Step& a, const Step& b) {
   switch (op) {
-    case Op::add:
-    case Op::subtract:
+    case Op::add: return {a.low + b.low, a.high + b.high};
+    case Op::subtract: return {a.low - b.high, a.high - b.low};
     case Op::multiply:
-    case Op::negative:
-    case Op::absolute:
+      return std::minmax({a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high});
+    case Op::minimum: return {std::min(a.low, b.low), std::min(a.high, b.high)};
+    case Op::maximum: return {std::max(a.low, b.low), std::max(a.high, b.high)};
     case Op::floor_divide:
-    case Op::power:
-    case Op::shift_left: return true;
-    default: return false;
+      if (b.low <= 0) break;
+      return {std::min<Index>(a.low, 0), std::max<Index>(a.high, 0) / b.low};
+    default:
+      if (abi::is_comparison(op)) return {0, 1};
   }
+  return {INT64_MIN, INT64_MAX};
+}
+
+Index size_if_resolved(const Node& node) {
+  return node.size.is_resolved() ? node.size.resolved() : INT64_MAX;
 }
 
 }  // namespace
 
 bool Lowering::add(const Root& root) {
   const Position own{Position::own, 0};
+  items_ = size_if_resolved(*root.value);
   Step sink{.op = root.sink, .storage = root.value->dtype};
   if (root.sink != Op::stage) sink.operand = root.operand;
   if (root.positions) sink.b = lower_exact(root.positions, own);
-  sink.a = lower_exact(root.value, own);
-  emit(sink);
+  sink.a = lower(root.value, own);
+  if (sink.storage == DType::int64 && is_narrow(sink.a)) sink.storage = abi::int64_in_i32;
+  steps_.emit(sink);
   return !is_too_long();
 }
 
-int Lowering::in_slot(int step) {
-  if (step == Step::none || !steps_[step].is_constant) return step;
-  const Lane lane = *steps_[step].gives;
-  return emit({.op = Op::fill, .lane = moved_as(lane), .gives = lane, .operand = steps_[step].operand});
-}
-
-int Lowering::emit(Step step) {
-  if (step.a != Step::none && steps_[step.a].is_constant && commutes(step.op)) std::swap(step.a, step.b);
-  step.a = in_slot(step.a);
-  step.c = in_slot(step.c);
-  if (!abi::takes_constant(step.op)) step.b = in_slot(step.b);
-  if (!step.is_constant) ++instructions_;
-  steps_.push_back(step);
-  return static_cast<int>(steps_.size()) - 1;
-}
-
-int Lowering::constant(Index bits, Lane lane) {
-  return emit({.gives = lane, .operand = abi::Operand{nullptr, bits}, .is_constant = true});
-}
-
-int Lowering::in_lane(int step, Lane lane) {
-  const Lane held = *steps_[step].gives;
-  if (held == lane) return step;
-  const auto [known, is_new] = converted_.try_emplace({step, lane}, 0);
-  if (is_new) {
-    known->second = emit(
-        {.op = Op::convert, .lane = held, .gives = lane, .storage = widest_in(lane), .a = step});
-  }
-  return known->second;
-}
-
 int Lowering::lower_exact(const NodePtr& node, Position at) {
-  return in_lane(lower(node, at), lane_of(node->dtype));
+  return steps_.in_lane(lower(node, at), lane_of(node->dtype));
 }
 
-int Lowering::lower(const NodePtr& node, Position at) {
-  if (is_too_long()) return 0;
+int Lowering::lower_index(const NodePtr& node, Position at, Index items) {
+  return lower(node, at, fits_i32(items) ? Need::low_half : Need::whole);
+}
+
+int Lowering::lower(const NodePtr& node, Position at, Need need) {
+  if (is_too_long()) return steps_.constant(0, lane_of(node->dtype));
   if (node->uniform || node->kind == Kind::constant) at = {Position::fixed, 0};
-  const std::tuple key{node.get(), at.base, at.offset};
-  if (const auto known = lowered_.find(key); known != lowered_.end()) return known->second;
+  if (node->dtype != DType::int64) need = Need::whole;
+  const auto as_needed = [&](int step) {
+    return need == Need::low_half ? steps_.in_lane(step, Lane::i32) : step;
+  };
+  for (const Need enough : {need, Need::whole}) {
+    const auto known = lowered_.find({node.get(), at, enough});
+    if (known != lowered_.end()) return as_needed(known->second);
+  }
 
-  const int before = instructions_;
+  const int before = instructions();
   const bool is_loaded = node->buffer && node->kind != Kind::constant && node->kind != Kind::iota;
-  const int step = is_loaded ? load(node->buffer, at) : lower_expression(*node, at);
-  if (!node->inputs.empty() && !is_too_long()) inlined_.push_back({node, instructions_ - before});
-  return lowered_[key] = step;
+  const int step = as_needed(is_loaded ? load(*node, at, need) : lower_expression(*node, at, need));
+  if (!node->inputs.empty() && !is_too_long()) inlined_.push_back({node, instructions() - before});
+  return lowered_[{node.get(), at, need}] = step;
 }
 
-int Lowering::load(const Buffer& buffer, Position at) {
+int Lowering::load(const Node& node, Position at, Need need) {
+  const Buffer& buffer = node.buffer;
   const bool inside = at.offset >= 0 && at.offset < buffer.size;
   const abi::Operand rest{buffer.at(inside ? at.offset : 0), inside ? buffer.size - at.offset : 0};
   const Op op = at.base == Position::own     ? Op::load
                 : at.base == Position::fixed ? Op::splat
                                              : Op::gather;
-  return emit({.op = op,
-               .lane = op == Op::gather ? *steps_[at.base].gives : Lane::i64,
-               .gives = lane_of(buffer.dtype),
-               .storage = buffer.dtype,
-               .a = std::max(at.base, Step::none),
-               .operand = rest});
+  const bool holds_positions = buffer.dtype != node.dtype;
+  const bool is_halved = need == Need::low_half && !holds_positions;
+  return steps_.emit({.op = op,
+                      .lane = op == Op::gather ? *steps_[at.base].gives : Lane::i64,
+                      .gives = is_halved ? Lane::i32 : lane_of(buffer.dtype),
+                      .storage = is_halved ? abi::int64_in_i32 : buffer.dtype,
+                      .a = std::max(at.base, Step::none),
+                      .operand = rest,
+                      .low = holds_positions ? 0 : INT32_MIN});
 }
 
-int Lowering::position(Position at) {
-  if (at.base == Position::fixed) return constant(at.offset, Lane::i64);
-  if (at.base == Position::own) {
-    return emit(
-        {.op = Op::position, .gives = Lane::i64, .operand = abi::Operand{nullptr, at.offset}});
+int Lowering::position(Position at, Need need) {
+  if (at.base == Position::fixed) return steps_.integer(at.offset);
+  if (at.base != Position::own) {
+    return at.offset == 0 ? at.base
+                          : on_integers(Op::add, at.base, steps_.integer(at.offset), need);
   }
-  if (at.offset == 0) return at.base;
-  const int base = in_lane(at.base, Lane::i64);
-  return emit({.op = Op::add, .gives = Lane::i64, .a = base, .b = constant(at.offset, Lane::i64)});
+  Step step{.op = Op::position, .operand = abi::Operand{nullptr, at.offset}};
+  const bool fits = fits_i32(at.offset) && fits_i32(items_) && fits_i32(at.offset + items_);
+  if (fits) std::tie(step.low, step.high) = std::pair(at.offset, at.offset + items_);
+  step.gives = step.lane = fits || need == Need::low_half ? Lane::i32 : Lane::i64;
+  return steps_.emit(step);
 }
 
-int Lowering::lower_expression(const Node& node, Position at) {
+int Lowering::lower_expression(const Node& node, Position at, Need need) {
   const Position shifted{at.base, compute_size(Op::add, at.offset, node.start.resolved())};
   switch (node.kind) {
-    case Kind::constant: return constant(node.bits, lane_of(node.dtype));
-    case Kind::size: return constant(node.value, Lane::i64);
-    case Kind::iota: return position(shifted);
-    case Kind::shift: return lower(node.inputs[0], shifted);
-    case Kind::fill: return lower(node.inputs[0], at);
+    case Kind::constant:
+      return node.dtype == DType::int64 ? steps_.integer(node.bits)
+                                        : steps_.constant(node.bits, lane_of(node.dtype));
+    case Kind::size: return steps_.integer(node.value);
+    case Kind::iota: return position(shifted, need);
+    case Kind::shift: return lower(node.inputs[0], shifted, need);
+    case Kind::fill: return lower(node.inputs[0], at, need);
     case Kind::gather: {
-      const int index = lower(node.inputs[1], at);
+      const int index = lower_index(node.inputs[1], at, size_if_resolved(*node.inputs[0]));
       const Step& step = steps_[index];
-      return lower(node.inputs[0], step.is_constant ? Position{Position::fixed, step.operand->value}
-                                                    : Position{index, 0});
+      const Position gathered =
+          step.is_constant ? Position{Position::fixed, step.operand->value} : Position{index, 0};
+      return lower(node.inputs[0], gathered, need);
     }
     case Kind::search: {
       const Buffer& sorted = node.inputs[0]->buffer;
-      return emit({.op = Op::search,
-                   .gives = Lane::i64,
-                   .a = lower(node.inputs[1], at),
-                   .operand = abi::Operand{sorted.data(), sorted.size}});
+      return steps_.emit({.op = Op::search,
+                          .gives = Lane::i64,
+                          .a = lower(node.inputs[1], at),
+                          .operand = abi::Operand{sorted.data(), sorted.size}});
     }
-    default: return lower_compute(node, at);
+    default: return lower_compute(node, at, need);
   }
 }
 
-int Lowering::lower_compute(const Node& node, Position at) {
-  const std::vector<NodePtr>& inputs = node.inputs;
-  const Lane lane = lane_of(inputs.back()->dtype);
-  const Lane result = lane_of(node.dtype);
-  const auto wrapped = [&](int step) {
-    return emit({.op = Op::wrap, .gives = result, .storage = node.dtype, .a = step});
-  };
-  if (node.op == Op::wrap) return wrapped(lower_exact(inputs[0], at));
-  if (node.op == Op::convert) {
-    const int source = lower(inputs[0], at);
-    if (node.dtype == DType::int64 && steps_[source].gives == Lane::i32 &&
-        !steps_[source].is_constant)
-      return source;
-    const int step = in_lane(source, result);
-    return is_narrow(node.dtype) && inputs[0]->dtype != DType::boolean ? wrapped(step) : step;
+int Lowering::on_integers(Op op, int a, int b, Need need) {
+  Step step{.op = op};
+  if (is_narrow(a) && is_narrow(b)) {
+    if (const auto [low, high] = bounds_of(op, steps_[a], steps_[b]);
+        fits_i32(low) && fits_i32(high)) {
+      step.lane = Lane::i32;
+      step.low = low;
+      step.high = high;
+    }
   }
+  if (need == Need::low_half && is_modular(op)) step.lane = Lane::i32;
+  step.gives = abi::is_comparison(op) ? Lane::i32 : step.lane;
+  step.b = steps_.in_lane(b, step.lane);
+  step.a = steps_.in_lane(a, step.lane);
+  return steps_.emit(step);
+}
 
-  Step step{.op = node.op, .lane = lane, .gives = result};
-  if (node.op == Op::select) {
-    step.lane = moved_as(lane);
-    step.c = lower_exact(inputs[2], at);
-    step.b = lower_exact(inputs[1], at);
-  } else if (inputs.size() == 2) {
+int Lowering::lower_conversion(const Node& node, Position at) {
+  const NodePtr& input = node.inputs[0];
+  const Lane lane = lane_of(node.dtype);
+  const auto wrapped = [&](int step) {
+    return steps_.emit({.op = Op::wrap, .gives = lane, .storage = node.dtype, .a = step});
+  };
+  if (node.op == Op::wrap) return wrapped(lower_exact(input, at));
+  const int source = lower(input, at, lane == Lane::i32 ? Need::low_half : Need::whole);
+  if (node.dtype == DType::int64 && is_narrow(source) && !steps_[source].is_constant) return source;
+  const int step = steps_.in_lane(source, lane);
+  return needs_wrapping(node.dtype) && input->dtype != DType::boolean ? wrapped(step) : step;
+}
+
+int Lowering::lower_rank(const Node& node, Position at) {
+  const Buffer& words = node.inputs[0]->buffer;
+  const Buffer& totals = node.inputs[1]->buffer;
+  const Index bits = 64 * words.size;
+  const Lane lane = fits_i32(bits) ? Lane::i32 : Lane::i64;
+  return steps_.emit({.op = Op::rank,
+                      .lane = lane,
+                      .gives = lane,
+                      .a = steps_.in_lane(lower_index(node.inputs[2], at, bits), lane),
+                      .operand = abi::Operand{words.data(), words.size},
+                      .second_operand = abi::Operand{totals.data(), totals.size},
+                      .low = 0,
+                      .high = bits});
+}
+
+int Lowering::lower_selection(const Node& node, Position at, Need need) {
+  const int if_false = lower(node.inputs[2], at, need);
+  const int if_true = lower(node.inputs[1], at, need);
+  const int condition = lower(node.inputs[0], at);
+  const Lane lane = is_narrow(if_true) && is_narrow(if_false) ? Lane::i32 : lane_of(node.dtype);
+  return steps_.emit({.op = Op::select,
+                      .lane = moved_as(lane),
+                      .gives = lane,
+                      .a = condition,
+                      .b = steps_.in_lane(if_true, lane),
+                      .c = steps_.in_lane(if_false, lane),
+                      .low = std::min(steps_[if_true].low, steps_[if_false].low),
+                      .high = std::max(steps_[if_true].high, steps_[if_false].high)});
+}
+
+int Lowering::lower_compute(const Node& node, Position at, Need need) {
+  if (node.op == Op::wrap || node.op == Op::convert) return lower_conversion(node, at);
+  if (node.op == Op::rank) return lower_rank(node, at);
+  if (node.op == Op::select) return lower_selection(node, at, need);
+
+  const std::vector<NodePtr>& inputs = node.inputs;
+  Step step{.op = node.op, .lane = lane_of(inputs[0]->dtype), .gives = lane_of(node.dtype)};
+  if (inputs.size() == 1) {
+    step.a = lower_exact(inputs[0], at);
+  } else {
+    const Need theirs = is_modular(node.op) ? need : Need::whole;
     // The costlier input goes first, which needs fewer slots.
-    if (inputs[0]->cost > inputs[1]->cost) lower_exact(inputs[0], at);
-    step.b = lower_exact(inputs[1], at);
+    if (inputs[0]->cost > inputs[1]->cost) lower(inputs[0], at, theirs);
+    step.b = lower(inputs[1], at, theirs);
+    step.a = lower(inputs[0], at, theirs);
+    if (inputs[0]->dtype == DType::int64) return on_integers(node.op, step.a, step.b, need);
   }
-  step.a = lower_exact(inputs[0], at);
-  const int computed = emit(step);
-  return is_narrow(node.dtype) && may_overflow(node.op) ? wrapped(computed) : computed;
+  const int computed = steps_.emit(step);
+  if (!needs_wrapping(node.dtype) || !may_overflow(node.op)) return computed;
+  return steps_.emit({.op = Op::wrap, .gives = step.gives, .storage = node.dtype, .a = computed});
 }
 
 }  // namespace serrate::detail

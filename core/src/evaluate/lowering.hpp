@@ -1,30 +1,14 @@
-// Turns fused expressions into straight-line code in which every value is assigned once.
+// Turns fused expressions into steps.
 #pragma once
 
-#include <map>
-#include <optional>
-#include <tuple>
+#include <cstdint>
+#include <unordered_map>
 #include <vector>
 
+#include "evaluate/steps.hpp"
 #include "graph/node.hpp"
 
 namespace serrate::detail {
-
-/// A constant, or an instruction whose inputs are the numbers of earlier steps.
-struct Step {
-  static constexpr int none = -1;
-
-  abi::Op op = abi::Op::load;
-  abi::Lane lane = abi::Lane::i64;
-  /// The type of the result, if there is one.
-  std::optional<abi::Lane> gives{};
-  DType storage = DType::int64;
-  int a = none;
-  int b = none;
-  int c = none;
-  std::optional<abi::Operand> operand{};
-  bool is_constant = false;
-};
 
 /// What a program does with one expression.
 struct Root {
@@ -38,12 +22,16 @@ struct Root {
 
 /// Every primitive and size that the roots reach must have been evaluated. An expression under a
 /// gather is computed at the gathered positions, so unused items are never computed.
+///
+/// An int64 takes the `i32` lane, at half the cost, where its bounds show that it fits. So does a
+/// position in fewer than 2^31 items, since the low half of a sum or product follows from those of
+/// its terms, and a position outside the items gives a value without meaning anyway.
 class Lowering {
  public:
   /// False if the program would have too many instructions.
   bool add(const Root& root);
 
-  [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
+  [[nodiscard]] const std::vector<Step>& steps() const { return steps_.all(); }
 
   /// A node that was inlined, and how many instructions its expression took.
   struct Inlined {
@@ -51,7 +39,7 @@ class Lowering {
     int instructions;
   };
   [[nodiscard]] const std::vector<Inlined>& inlined() const { return inlined_; }
-  [[nodiscard]] int instructions() const { return instructions_; }
+  [[nodiscard]] int instructions() const { return steps_.instructions(); }
 
  private:
   /// `offset` past the item's own position, past 0, or past the value of a step.
@@ -60,28 +48,47 @@ class Lowering {
     static constexpr int fixed = -2;
     int base;
     Index offset;
+
+    bool operator==(const Position&) const = default;
+  };
+  /// How much of an int64 its reader needs.
+  enum class Need : std::uint8_t { whole, low_half };
+  struct Use {
+    const Node* node;
+    Position at;
+    Need need;
+
+    bool operator==(const Use&) const = default;
+  };
+  struct UseHash {
+    std::size_t operator()(const Use& use) const noexcept {
+      return (use.node->id * 251 + use.at.base) * 251 + use.at.offset;
+    }
   };
 
-  int lower(const NodePtr& node, Position at);
-  int lower_expression(const Node& node, Position at);
-  int lower_compute(const Node& node, Position at);
-  int load(const Buffer& buffer, Position at);
-  int position(Position at);
-  int constant(Index bits, abi::Lane lane);
-  /// A value in its node's own lane. Positions stay in 32 bits until arithmetic needs them.
+  int lower(const NodePtr& node, Position at, Need need = Need::whole);
+  /// A value in its node's own lane.
   int lower_exact(const NodePtr& node, Position at);
-  int in_lane(int step, abi::Lane lane);
-  /// Fills a slot with a constant, just before the one instruction that will read it.
-  int in_slot(int step);
-  int emit(Step step);
+  /// A position among at most `items`.
+  int lower_index(const NodePtr& node, Position at, Index items);
+  int lower_expression(const Node& node, Position at, Need need);
+  int lower_compute(const Node& node, Position at, Need need);
+  int lower_conversion(const Node& node, Position at);
+  int lower_rank(const Node& node, Position at);
+  int lower_selection(const Node& node, Position at, Need need);
+  int load(const Node& node, Position at, Need need);
+  int position(Position at, Need need);
+  /// An instruction on two int64, in the narrowest lane that gives what is needed.
+  int on_integers(abi::Op op, int a, int b, Need need);
 
-  [[nodiscard]] bool is_too_long() const { return instructions_ > abi::Program::max_instructions; }
+  [[nodiscard]] bool is_narrow(int step) const { return steps_[step].gives == abi::Lane::i32; }
+  [[nodiscard]] bool is_too_long() const { return instructions() > abi::Program::max_instructions; }
 
-  std::vector<Step> steps_;
+  Steps steps_;
+  /// No item's own position reaches this.
+  Index items_ = INT64_MAX;
   std::vector<Inlined> inlined_;
-  std::map<std::tuple<const Node*, int, Index>, int> lowered_;
-  std::map<std::pair<int, abi::Lane>, int> converted_;
-  int instructions_ = 0;
+  std::unordered_map<Use, int, UseHash> lowered_{256};
 };
 
 }  // namespace serrate::detail

@@ -219,6 +219,11 @@ Column where(const Column& condition, const Column& if_true, const Column& if_fa
   return Column(make_node(spec, {condition.node(), if_true.node(), if_false.node()}));
 }
 
+Column bits_before(const Column& words, const Column& totals, const Column& positions) {
+  return Column(make_node(shaped_like({&positions}, {.kind = Kind::compute, .op = Op::rank}),
+                          {words.node(), totals.node(), positions.node()}));
+}
+
 Column count_at_most(const Column& sorted, const Column& values) {
   return Column(
       make_node(shaped_like({&values}, {.kind = Kind::search}), {sorted.node(), values.node()}));

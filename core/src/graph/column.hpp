@@ -59,6 +59,9 @@ Column reinterpret(const Column& column, DType dtype);
 Column compute(abi::Op op, const Column& a);
 Column compute(abi::Op op, const Column& a, const Column& b);
 Column where(const Column& condition, const Column& if_true, const Column& if_false);
+/// How many bits of `words` are set before each position, given their running `totals`. Both of
+/// those must be primitives.
+Column bits_before(const Column& words, const Column& totals, const Column& positions);
 /// How many of the ascending float64 `sorted` are at most each float64 value.
 Column count_at_most(const Column& sorted, const Column& values);
 

@@ -153,16 +153,15 @@ Column sort_order(const Column& keys, const Segments& segments) {
     job.segments =
         resolve(evaluator, lists, items,
                 lists.is_uniform() ? items / job.longest : evaluator.resolve(lists.size()) - 1);
-    if (!lists.is_uniform()) job.parents = as_positions(evaluator.positions(input(node, 3)));
-    job.keys = evaluator.buffer(input(node, 0)).data<std::int64_t>();
-    Buffer order = evaluator.allocate(node);
-    job.order = order.data<Index>();
+    job.lane = abi::lane_of(input(node, 0).dtype());
+    job.keys = evaluator.buffer(input(node, 0)).data();
+    Buffer order = allocate_positions(evaluator, node, items);
+    job.order = as_positions(order);
     evaluator.launch(node, job);
     return order;
   };
   return primitive(run, DType::int64, segments.total(),
-                   {keys, as_input(segments), segments.longest(),
-                    segments.is_uniform() ? Column() : segments.parents()});
+                   {keys, as_input(segments), segments.longest()});
 }
 
 Column tally(const Column& bins, const Size& count, const Column& weights) {

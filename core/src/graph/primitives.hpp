@@ -36,7 +36,8 @@ Column accumulate(abi::Fold kind, const Column& values, const Segments& segments
 /// Whether each item is the first of its list.
 Column first_items(const Segments& segments);
 
-/// The positions among all the items that put each list of int64 `keys` in stable order.
+/// The positions among all the items that put each list of `keys` in stable order, with NaN first.
+/// The dtypes are those of `fold`.
 Column sort_order(const Column& keys, const Segments& segments);
 
 /// How often each number below `count` occurs among the int64 `bins`, or the sum of their float64

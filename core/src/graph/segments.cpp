@@ -22,9 +22,16 @@ Segments Segments::from_counts(const Column& counts, const std::optional<Size>& 
   return from_offsets(offsets, count, total ? *total : size_from(element(offsets, count)));
 }
 
+Column Segments::within_total(const Column& numbers) const {
+  const bool fits = offsets_ && total_.known_or(INT64_MAX) <= INT32_MAX;
+  return fits ? cast(cast(numbers, DType::int32), DType::int64) : numbers;
+}
+
 Column Segments::offsets() const { return offsets_ ? offsets_ : start_of(iota(count_ + 1)); }
 
-Column Segments::counts() const { return offsets_ ? stops() - starts() : fill(width_, count_); }
+Column Segments::counts() const {
+  return offsets_ ? within_total(stops() - starts()) : fill(width_, count_);
+}
 
 Column Segments::start_of(const Column& lists) const {
   return offsets_ ? gather(offsets_, lists) : lists * width_;
@@ -68,9 +75,7 @@ Column Selection::positions() const {
 }
 
 Column Selection::rank(const Column& positions) const {
-  if (!words_) return positions;
-  const Column word = compute(abi::Op::shift_right, positions, 6);
-  return gather(totals_, word) + compute(abi::Op::bits_below, gather(words_, word), positions);
+  return words_ ? bits_before(words_, totals_, positions) : positions;
 }
 
 Segments Selection::of(const Segments& segments) const {

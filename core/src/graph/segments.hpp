@@ -39,7 +39,7 @@ class Segments {
   /// The number of the item's list.
   [[nodiscard]] Column parents() const;
   /// The item's position in its list.
-  [[nodiscard]] Column ranks() const { return iota(total_) - start_of(parents()); }
+  [[nodiscard]] Column ranks() const { return within_total(iota(total_) - start_of(parents())); }
   /// Each list's value, repeated for its items; no column gives none.
   [[nodiscard]] Column spread(const Column& per_list) const {
     return per_list ? gather(per_list, parents()) : Column();
@@ -56,6 +56,9 @@ class Segments {
         width_(std::move(width)),
         count_(std::move(count)),
         total_(std::move(total)) {}
+
+  /// The same numbers, none of which is above the total, in 32 bits if that is known to fit.
+  [[nodiscard]] Column within_total(const Column& numbers) const;
 
   Column offsets_;
   Size width_;

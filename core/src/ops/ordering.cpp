@@ -16,6 +16,16 @@ Column ascending_keys(const Column& values) {
   return where(bits < 0, bits ^ INT64_MAX, bits);
 }
 
+/// Keys of no more than the values' width, which in ascending order are mostly the values.
+Column plain_keys(const Column& values, Order order) {
+  if (is_floating(values.dtype())) {
+    return order == Order::ascending ? values : compute(abi::Op::negative, values);
+  }
+  const bool is_narrow = abi::lane_of(values.dtype()) == abi::Lane::i32;
+  const Column keys = is_narrow ? cast(values, DType::int32) : ascending_keys(values);
+  return order == Order::ascending ? keys : keys ^ -1;
+}
+
 /// Whether the key of an item can be the largest int64, which also stands for a missing value.
 bool uses_every_key(const Layout& items) {
   const Leaf* leaf = items.as<Leaf>();
@@ -37,8 +47,11 @@ Column order_keys(const Layout& items, Order order, const char* taker) {
 
 Column sorted_positions(const Grouped& groups, Order order, const char* taker) {
   const Layout items = groups.content();
-  const Column keys = order_keys(items, order, taker);
   const Column valid = groups.valid();
+  if (!valid && !is_text(items)) {
+    return sort_order(plain_keys(numbers_in(items, taker), order), groups.segments);
+  }
+  const Column keys = order_keys(items, order, taker);
   if (!valid) return sort_order(keys, groups.segments);
   const Column positions = sort_order(where(valid, keys, INT64_MAX), groups.segments);
   if (!uses_every_key(items)) return positions;

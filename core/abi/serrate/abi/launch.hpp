@@ -104,15 +104,15 @@ struct Accumulate {
   void* results;
 };
 
-/// Writes the positions that put each list's keys in stable ascending order.
-/// No list is longer than `longest`. Lists of one width need no `parents`.
+/// Writes the positions that put each list's keys in stable ascending order, with NaN first.
+/// No list is longer than `longest`, and `lane` is not `u64`.
 struct Sort {
   static constexpr const char* name = "sort";
   Segments segments;
-  Positions parents;
   Index longest;
-  const std::int64_t* keys;
-  Index* order;
+  Lane lane;
+  const void* keys;
+  Positions order;
 };
 
 /// Adds one, or the item's weight, to the bin whose int64 number the program stages, if there is

@@ -21,6 +21,9 @@ constexpr Lane lane_of(DType dtype) {
   }
 }
 
+/// As an instruction's storage: an int64 in memory, of which the interpreter holds the low half.
+inline constexpr auto int64_in_i32 = static_cast<DType>(255);
+
 constexpr bool is_wide(Lane lane) { return lane != Lane::f32 && lane != Lane::i32; }
 
 /// `a`, `b` and `c` are an instruction's inputs, and `m` is its operand.
@@ -35,6 +38,8 @@ enum class Op : std::uint8_t {
   scatter,   // m[b] = a, where b is inside m
   check,     // reports the lowest position at which a holds, under fault number m.value
   search,    // how many elements of the ascending float64 m are at most a
+  rank,      // the set bits of m before bit a; operand number c has their totals for each word
+  quotient,  // the int32 a over the positive divisor whose Reciprocal is m.value, rounded down
   select,    // a ? b : c
   wrap,      // a, reduced to the range of `storage`
   convert,   // a, as `storage`
@@ -46,6 +51,8 @@ enum class Op : std::uint8_t {
   not_equal,
   less,
   less_equal,
+  greater,
+  greater_equal,
   minimum,
   maximum,
   negative,
@@ -61,8 +68,7 @@ enum class Op : std::uint8_t {
   shift_left,
   shift_right,
   popcount,
-  bits_below,  // the set bits of a below bit b % 64
-  choose,      // the binomial coefficient of a and b, or the largest int64 if it is larger
+  choose,  // the binomial coefficient of a and b, or the largest int64 if it is larger
 
   divide,
   sqrt,
@@ -100,13 +106,19 @@ constexpr bool is_unary(Op op) {
          (op >= Op::floor && op != Op::atan2);
 }
 
-constexpr bool is_comparison(Op op) { return op >= Op::equal && op <= Op::less_equal; }
+constexpr bool is_comparison(Op op) { return op >= Op::equal && op <= Op::greater_equal; }
 
 /// Whether an instruction's `b` may be a constant. Any other constant is put in a slot by `fill`.
 constexpr bool takes_constant(Op op) {
   return (op >= Op::add && op <= Op::maximum) || (op >= Op::bit_and && op <= Op::shift_right) ||
          op == Op::divide;
 }
+
+/// Divides numbers below 2^31 by a multiplication and a shift.
+struct Reciprocal {
+  std::uint32_t factor;
+  std::uint32_t shift;
+};
 
 /// The number of a slot. A slot holds four bytes an item, so a wide value takes an even slot and
 /// the next.
@@ -147,6 +159,8 @@ class alignas(8) Instruction {
 struct Operand {
   void* address;
   Index value;
+
+  bool operator==(const Operand&) const = default;
 };
 
 /// A queue's error channel as kernels see it, indexed by fault number.
