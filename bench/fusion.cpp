@@ -79,12 +79,24 @@ void time_gather(benchmark::State& state, Device device) {
   state.counters["check_cost"] = checked / unchecked - 1;
 }
 
+void time_histogram(benchmark::State& state, Device device) {
+  constexpr Index bins = 128;
+  const std::vector<float> host = random_reals(scaled(Index{1} << 26, device), 0, 0.999F, 11);
+  const Array x = to_backend(from_values(host), device);
+  const auto operation = [&] { return histogram(x, {bins, 0.0, 1.0}).counts; };
+  std::vector<Index> expected(bins);
+  for (const float value : host) ++expected[static_cast<Index>(value * bins)];
+  if (verify(state, to_vector<Index>(operation()) == expected, "histogram"))
+    time_against_floor(state, device, sizeof(float) * static_cast<double>(host.size()), operation);
+}
+
 }  // namespace
 
 void add_fusion_benchmarks(Device device) {
   add(device, "pair_mass", &time_pair_mass);
   add(device, "chain_of_40", &time_chain);
   add(device, "gather", &time_gather);
+  add(device, "histogram", &time_histogram);
 }
 
 }  // namespace serrate::bench

@@ -31,8 +31,7 @@ Index scaled(Index items, Device device) {
   return items >> std::clamp(halvings, 0L, 16L);
 }
 
-double seconds_per_call(const std::function<Array()>& operation) {
-  constexpr int calls = 10;
+double seconds_per_call(const std::function<Array()>& operation, int calls) {
   const auto start = std::chrono::steady_clock::now();
   for (int call = 0; call < calls; ++call) evaluate(operation());
   synchronize();
@@ -53,20 +52,29 @@ double copy_bandwidth(Device device) {
   return bandwidth;
 }
 
-void time_against_floor(benchmark::State& state, Device device, double least_bytes,
-                        const std::function<Array()>& operation) {
+double time_against_floor(benchmark::State& state, Device device, double least_bytes,
+                          const std::function<Array()>& operation) {
   const double floor = least_bytes / copy_bandwidth(device);
   evaluate(operation()).wait();
   reset_stats();
-  evaluate(operation()).wait();
-  state.counters["launches"] = static_cast<double>(stats().launches);
+  const double once = seconds_per_call(operation, 1);
+  const Index launches = stats().launches;
+  state.counters["launches"] = static_cast<double>(launches);
+  // Calls that are queued together share intermediate results, if they have any in common.
+  const auto repeats_all_its_work = [&](int calls) {
+    reset_stats();
+    seconds_per_call(operation, calls);
+    return stats().launches == calls * launches;
+  };
+  const int calls = once < 2e-3 && repeats_all_its_work(10) ? 10 : 1;
 
   std::vector<double> times;
   while (state.KeepRunning())
-    state.SetIterationTime(times.emplace_back(seconds_per_call(operation)));
+    state.SetIterationTime(times.emplace_back(seconds_per_call(operation, calls)));
   std::ranges::sort(times);
   state.counters["floor_share"] = floor / times[times.size() / 2];
   state.counters["copy_GBps"] = copy_bandwidth(device) / 1e9;
+  return times[times.size() / 2];
 }
 
 bool verify(benchmark::State& state, bool holds, const std::string& what) {

@@ -25,12 +25,12 @@ double copy_bandwidth(Device device);
 
 /// The seconds that `operation` takes when several are queued in a row, so that the host's part
 /// overlaps the device's.
-double seconds_per_call(const std::function<Array()>& operation);
+double seconds_per_call(const std::function<Array()>& operation, int calls = 10);
 
 /// Times `operation`, and reports `floor_share`: the time to copy `least_bytes` over the time
-/// taken.
-void time_against_floor(benchmark::State& state, Device device, double least_bytes,
-                        const std::function<Array()>& operation);
+/// taken. Gives its median seconds.
+double time_against_floor(benchmark::State& state, Device device, double least_bytes,
+                          const std::function<Array()>& operation);
 
 /// Fails the benchmark, and the whole run, unless `holds`.
 bool verify(benchmark::State& state, bool holds, const std::string& what);

@@ -42,12 +42,11 @@ void time_sleeping(benchmark::State& state, Device device) {
   const Stream stream(device);
   const StreamScope scope(stream);
   stream.set_wait_policy(WaitPolicy::sleep);
-  const Array x =
-      to_backend(from_values(random_reals(scaled(Index{1} << 27, device), 0, 1, 10)), device);
+  const std::vector<float> host = random_reals(scaled(Index{1} << 27, device), 0, 1, 10);
+  Array x = values_astype(to_backend(from_values(host), device), DType::float64);
   const auto operation = [&] {
-    Array y = values_astype(x, DType::float64);
-    for (int step = 0; step < 20; ++step) y = sin(y);
-    return y;
+    for (int step = 0; step < 20; ++step) x = sin(x);
+    return x;
   };
   seconds_per_call(operation);
   const auto calls = static_cast<int>(std::ceil(1 / seconds_per_call(operation)));

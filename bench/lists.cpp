@@ -6,6 +6,7 @@
 #include <span>
 
 #include "harness.hpp"
+#include "peers/cub.hpp"
 #include "workloads.hpp"
 
 namespace serrate::bench {
@@ -66,6 +67,16 @@ double total(std::span<const float> items) {
   return std::accumulate(items.begin(), items.end(), 0.0);
 }
 
+/// Times an operation, and on an NVIDIA GPU also CUB's; `cub_ratio` is above 1 if that is slower.
+void time_beside_cub(benchmark::State& state, Device device, const Lists& lists, CubOperation peer,
+                     double least_bytes, const std::function<Array()>& operation) {
+  const double seconds = time_against_floor(state, device, least_bytes, operation);
+  if constexpr (has_cub) {
+    if (device != Device(Device::Kind::cuda)) return;
+    state.counters["cub_ratio"] = seconds_with_cub(peer, lists.values, lists.offsets) / seconds;
+  }
+}
+
 void time_sum(benchmark::State& state, Device device, const Lists& lists) {
   const auto operation = [&] { return sum(lists.array, 1); };
   const auto sums = numbers_of<float>(operation());
@@ -73,7 +84,7 @@ void time_sum(benchmark::State& state, Device device, const Lists& lists) {
               holds_for_lists(lists, [&](Index i) { return is_close(sums[i], total(lists[i])); }),
               "sum"))
     return;
-  time_against_floor(state, device, lists.bytes(0, 4), operation);
+  time_beside_cub(state, device, lists, CubOperation::sum, lists.bytes(0, 4), operation);
 }
 
 void time_max(benchmark::State& state, Device device, const Lists& lists) {
@@ -83,7 +94,7 @@ void time_max(benchmark::State& state, Device device, const Lists& lists) {
     return lists[i].empty() || found[i] == std::ranges::max(lists[i]);
   };
   if (verify(state, holds_for_lists(lists, holds), "max"))
-    time_against_floor(state, device, lists.bytes(0, 4), operation);
+    time_beside_cub(state, device, lists, CubOperation::max, lists.bytes(0, 4), operation);
 }
 
 void time_argmax(benchmark::State& state, Device device, const Lists& lists) {
@@ -94,7 +105,7 @@ void time_argmax(benchmark::State& state, Device device, const Lists& lists) {
            (lists[i].empty() ? -1 : std::ranges::max_element(lists[i]) - lists[i].begin());
   };
   if (verify(state, holds_for_lists(lists, holds), "argmax"))
-    time_against_floor(state, device, lists.bytes(0, 8), operation);
+    time_beside_cub(state, device, lists, CubOperation::argmax, lists.bytes(0, 8), operation);
 }
 
 void time_mask(benchmark::State& state, Device device, const Lists& lists) {
@@ -125,6 +136,31 @@ void time_broadcast(benchmark::State& state, Device device, const Lists& lists) 
     time_against_floor(state, device, lists.bytes(4, 4), operation);
 }
 
+void time_cumsum(benchmark::State& state, Device device, const Lists& lists) {
+  const auto operation = [&] { return cumsum(lists.array); };
+  const auto sums = numbers_of<float>(flatten(operation()));
+  const auto holds = [&](Index i) {
+    double running = 0;
+    const float* found = sums.get() + lists.offsets[i];
+    return std::ranges::all_of(lists[i],
+                               [&](float value) { return is_close(*found++, running += value); });
+  };
+  if (verify(state, holds_for_lists(lists, holds), "cumsum"))
+    time_against_floor(state, device, lists.bytes(4, 0), operation);
+}
+
+void time_sort(benchmark::State& state, Device device, const Lists& lists) {
+  const auto operation = [&] { return sort(lists.array); };
+  const auto sorted = numbers_of<float>(flatten(operation()));
+  const auto holds = [&](Index i) {
+    const std::span found(sorted.get() + lists.offsets[i], lists[i].size());
+    return std::ranges::is_sorted(found) &&
+           std::abs(total(found) - total(lists[i])) <= 1e-9 * total(found);
+  };
+  if (verify(state, holds_for_lists(lists, holds), "sort"))
+    time_beside_cub(state, device, lists, CubOperation::sort, lists.bytes(4, 0), operation);
+}
+
 }  // namespace
 
 void add_list_benchmarks(Device device) {
@@ -133,7 +169,9 @@ void add_list_benchmarks(Device device) {
                                                                     {"max", &time_max},
                                                                     {"argmax", &time_argmax},
                                                                     {"mask", &time_mask},
-                                                                    {"broadcast", &time_broadcast}};
+                                                                    {"broadcast", &time_broadcast},
+                                                                    {"cumsum", &time_cumsum},
+                                                                    {"sort", &time_sort}};
   for (const std::string_view distribution : distributions) {
     for (const auto& [name, timer] : timers) {
       add(device, name + "/" + std::string(distribution),

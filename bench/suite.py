@@ -1,0 +1,65 @@
+"""Runs every benchmark on every device, and writes the results as one JSON file."""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import serrate
+from libraries import peers_for
+from queries import SHARED
+
+HERE = Path(__file__).resolve().parent
+
+
+def google_benchmark(build: Path) -> dict[str, Any]:
+    """The primitives and the costs of calls, in Google Benchmark's format."""
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder) / "results.json"
+        subprocess.run([build / "bin/serrate_bench", f"--benchmark_out={output}"], check=True)
+        return dict(json.loads(output.read_text(encoding="utf-8")))
+
+
+def lines_from(script: str, backend: str, *arguments: object) -> list[dict[str, Any]]:
+    """What a script measures, in a process of its own so that no engine disturbs another."""
+    command = [sys.executable, str(HERE / script), "--backend", backend, *map(str, arguments)]
+    output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return [json.loads(line) | {"backend": backend} for line in output.splitlines()]
+
+
+def time_queries(args: argparse.Namespace, backend: str) -> list[dict[str, Any]]:
+    """The ADL queries, with each engine that runs on a backend."""
+    engines = ["serrate"]
+    if (args.build / f"lib/libhandwritten_{backend}.so").exists():
+        engines.append("handwritten")
+    if "awkward" in peers_for(backend):
+        engines.append("awkward")
+    options = ["--shared", args.shared, "--build", args.build, "--events", *args.events]
+    return [row for name in engines for row in lines_from("queries.py", backend, name, *options)]
+
+
+def main() -> None:
+    """Stops at the first wrong result."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, required=True)
+    parser.add_argument("--output", type=Path, required=True)
+    parser.add_argument("--shared", type=Path, default=SHARED, help="holds adl/ and data/")
+    parser.add_argument("--events", type=int, nargs="+", default=[8000, 10**6, 10**7])
+    args = parser.parse_args()
+
+    results = google_benchmark(args.build) | {"queries": [], "libraries": []}
+    for backend in dict.fromkeys(name.split(":")[0] for name in serrate.devices()):
+        results["libraries"] += lines_from("libraries.py", backend)
+        if args.shared.is_dir():
+            results["queries"] += time_queries(args, backend)
+        else:
+            print(f"leaving out the ADL queries: {args.shared} does not exist")
+    args.output.write_text(json.dumps(results, indent=1), encoding="utf-8")
+    print(f"wrote {args.output}")
+
+
+if __name__ == "__main__":
+    main()
