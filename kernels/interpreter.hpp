@@ -104,17 +104,16 @@ class Interpreter {
   }
 
   // Only a real switch becomes one jump, and C++ cannot generate its cases from a pack.
-#define SERRATE_CASE(code) \
-  case (code): return execute<(code)>();
+  // clang-format off
+#define SERRATE_CASE(code) case (code): return execute<(code)>();
 #define SERRATE_CASES_OF_OP(op) \
-  SERRATE_CASE(5 * (op))        \
-  SERRATE_CASE(5 * (op) + 1)    \
-  SERRATE_CASE(5 * (op) + 2) SERRATE_CASE(5 * (op) + 3) SERRATE_CASE(5 * (op) + 4)
-#define SERRATE_CASES_OF_8_OPS(op)                                                          \
-  SERRATE_CASES_OF_OP(op)                                                                   \
-  SERRATE_CASES_OF_OP((op) + 1)                                                             \
-  SERRATE_CASES_OF_OP((op) + 2) SERRATE_CASES_OF_OP((op) + 3) SERRATE_CASES_OF_OP((op) + 4) \
-      SERRATE_CASES_OF_OP((op) + 5) SERRATE_CASES_OF_OP((op) + 6) SERRATE_CASES_OF_OP((op) + 7)
+  SERRATE_CASE(5 * (op)) SERRATE_CASE(5 * (op) + 1) SERRATE_CASE(5 * (op) + 2) \
+  SERRATE_CASE(5 * (op) + 3) SERRATE_CASE(5 * (op) + 4)
+#define SERRATE_CASES_OF_8_OPS(op) \
+  SERRATE_CASES_OF_OP(op) SERRATE_CASES_OF_OP((op) + 1) SERRATE_CASES_OF_OP((op) + 2) \
+  SERRATE_CASES_OF_OP((op) + 3) SERRATE_CASES_OF_OP((op) + 4) SERRATE_CASES_OF_OP((op) + 5) \
+  SERRATE_CASES_OF_OP((op) + 6) SERRATE_CASES_OF_OP((op) + 7)
+  // clang-format on
 
   SERRATE_INLINE void dispatch() const {
     static_assert(abi::Instruction::lanes == 5 && abi::Instruction::codes <= 5 * 72);

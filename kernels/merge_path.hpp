@@ -15,6 +15,12 @@ inline constexpr int tile_chunks = 128;
 /// The same on every device, because the order of a floating-point sum follows from it.
 inline constexpr int tile_steps = tile_chunks * chunk_items;
 
+/// Items from `begin` up to `end`.
+struct Range {
+  Index begin;
+  Index end;
+};
+
 /// The items in a tile, and the lists that end in it.
 struct PathTile {
   Index first_list;
@@ -52,8 +58,15 @@ class MergePath {
   SERRATE_INLINE PathTile operator[](Index tile) const {
     const Index begin = tile * tile_steps;
     const Index end = smaller(begin + tile_steps, segments_.items + segments_.lists);
-    const Index first = first_list(tile);
-    const auto lists = static_cast<int>(first_list(tile + 1) - first);
+    Index first = 0;
+    int lists = 0;
+    if (first_lists_ != nullptr) {
+      first = first_lists_[tile];
+      lists = static_cast<int>(first_lists_[tile + 1] - first);
+    } else {
+      first = lists_before(begin);
+      lists = static_cast<int>(lists_before(end) - first);
+    }
     return {first, begin - first, lists, static_cast<int>(end - begin) - lists};
   }
 
@@ -125,10 +138,9 @@ class MergePath {
 
   bool searches() const { return segments_.offsets != nullptr && tiles() > 1; }
 
-  SERRATE_INLINE Index first_list(Index tile) const {
-    if (first_lists_ != nullptr) return first_lists_[tile];
-    if (tile == tiles()) return segments_.lists;
-    const Index step = tile * tile_steps;
+  /// The lists that end before a step, when they are uniform or the path is one tile.
+  SERRATE_INLINE Index lists_before(Index step) const {
+    if (step == segments_.items + segments_.lists) return segments_.lists;
     return step <= segments_.width ? 0 : step / (segments_.width + 1);
   }
 

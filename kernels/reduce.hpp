@@ -7,6 +7,7 @@
 
 #include "kernels/fold.hpp"
 #include "kernels/merge_path.hpp"
+#include "kernels/stored_items.hpp"
 
 namespace serrate::kernels {
 
@@ -93,45 +94,6 @@ class RangeTree {
   const T* values_;
   State* chunks_;
   State* groups_;
-};
-
-/// The items of a reduction, when they are already in memory.
-struct StoredItems {
-  static constexpr bool is_light = true;
-
-  const void* values;
-
-  SERRATE_INLINE const void* address() const { return values; }
-
-  /// Copies the items in words of four bytes, and calls `meanwhile` while they are on their way.
-  template <class Team, class Meanwhile>
-  SERRATE_INLINE void stage(const Team& team, Stretch stretch, int item_bytes, void* /*slots*/,
-                            const Meanwhile& meanwhile) const {
-    using Word = std::uint32_t;
-    const int item_words = item_bytes / static_cast<int>(sizeof(Word));
-    const Word* from = static_cast<const Word*>(values) + stretch.first * item_words;
-    auto* to = static_cast<Word*>(stretch.staging);
-    const int words = stretch.count * item_words;
-    if constexpr (Team::size == 1) {
-      share(team, words, [&](int i) { to[i] = from[i]; });
-      meanwhile();
-    } else {
-      constexpr int each = divide_up(tile_steps, Team::size);
-      SERRATE_NO_UNROLL
-      for (int first = team.rank(); first < tile_steps * item_words; first += each * Team::size) {
-        Word held[each];
-        SERRATE_UNROLL
-        for (int k = 0; k < each; ++k) {
-          if (first + k * Team::size < words) held[k] = from[first + k * Team::size];
-        }
-        if (first == team.rank()) meanwhile();
-        SERRATE_UNROLL
-        for (int k = 0; k < each; ++k) {
-          if (first + k * Team::size < words) to[first + k * Team::size] = held[k];
-        }
-      }
-    }
-  }
 };
 
 /// The items of a reduction, when a program computes them.
@@ -260,7 +222,8 @@ struct JoinCarries {
 
   template <class Team>
   static constexpr std::size_t scratch =
-      Carver::bytes<Index>(Team::size) + Carver::bytes<Carry>(Team::size);
+      Carver::bytes<Index>(Team::size) + Carver::bytes<Carry>(Team::size) +
+      Carver::bytes<std::uint32_t>(1);
 
   template <class Team>
   SERRATE_INLINE void operator()(const Team& team, Index block) const {
@@ -276,6 +239,9 @@ struct JoinCarries {
     Carver scratch = team.scratch();
     auto* spans = scratch.take<Index>(Team::size);
     auto* parts = scratch.take<State>(Team::size);
+    auto* long_lists = scratch.take<std::uint32_t>(1);
+    if (team.rank() == 0) *long_lists = 0;
+    team.barrier();
     const auto read = [](Carry carry) { return M::of(bit_cast<Widened<T>>(carry.bits), carry.at); };
 
     const Index number = first_tile + team.rank();
@@ -283,6 +249,7 @@ struct JoinCarries {
     const Index start = tile.lists > 0 ? path.start(tile.first_list) : 0;
     const Index span = tile.lists > 0 ? number - (start + tile.first_list) / tile_steps : 0;
     spans[team.rank()] = span;
+    if (span > few) team.increment(long_lists);
     team.barrier();
 
     State state = M::identity();
@@ -290,10 +257,12 @@ struct JoinCarries {
       for (Index t = number - span; t < number; ++t)
         state = M::merge(state, read(carries.tails[t]));
     }
+    std::uint32_t left = *long_lists;
     SERRATE_NO_UNROLL
-    for (int owner = 0; owner < Team::size; ++owner) {
+    for (int owner = 0; left > 0; ++owner) {
       const Index count = spans[owner];
       if (count <= few) continue;
+      --left;
       const Carry* tails = carries.tails + first_tile + owner - count;
       State part = M::identity();
       SERRATE_UNROLL_16

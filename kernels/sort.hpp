@@ -43,7 +43,7 @@ struct SortBlocks {
   const Key* keys;
   bool are_reals;
 
-  static constexpr bool is_light = true;
+  static constexpr bool is_light = sizeof(Key) == 4;
   static constexpr int window_items = tile_steps + 2 * BlockItems;
   static constexpr std::size_t scratch = TileLists::scratch + Carver::bytes<Key>(window_items);
 

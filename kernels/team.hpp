@@ -56,7 +56,7 @@ SERRATE_INLINE void copy_tile(const Team& team, int count, T* to, const T* from,
     T held[each];
     SERRATE_UNROLL
     for (int k = 0; k < each; ++k) {
-      if (const int i = k * Team::size + team.rank(); i < count) held[k] = from[i];
+      held[k] = k * Team::size + team.rank() < count ? from[k * Team::size + team.rank()] : T{};
     }
     SERRATE_UNROLL
     for (int k = 0; k < each; ++k) {

@@ -7,12 +7,6 @@
 
 namespace serrate::kernels {
 
-/// Items from `begin` up to `end`.
-struct Range {
-  Index begin;
-  Index end;
-};
-
 /// Lists are numbered from the tile's first. The last, number `tile.lists`, is left unfinished.
 class TileLists {
  public:

@@ -118,8 +118,8 @@ Column fold(abi::Fold kind, const Column& values, const Segments& segments) {
 
 Column accumulate(abi::Fold kind, const Column& values, const Segments& segments) {
   const Primitive run = [](Evaluator& evaluator, const Node& node) {
-    const bool* starts =
-        node.inputs.size() > 1 ? evaluator.buffer(input(node, 1)).data<bool>() : nullptr;
+    const abi::Segments lists = resolve(evaluator, input(node, 1), evaluator.resolve(node.size),
+                                        evaluator.resolve(size_from(input(node, 2))));
     Buffer results = evaluator.allocate(node);
     evaluator.prepare(input(node, 0));
     const void* items = evaluator.address_if_stored(input(node, 0));
@@ -127,15 +127,14 @@ Column accumulate(abi::Fold kind, const Column& values, const Segments& segments
       evaluator.write(input(node, 0), {}, results);
       items = results.data();
     }
-    evaluator.launch(node,
-                     abi::Accumulate{results.size, static_cast<abi::Fold>(node.bits),
-                                     abi::lane_of(node.dtype), starts, items, results.data()});
+    evaluator.launch(
+        node, abi::Accumulate{lists, static_cast<abi::Fold>(node.bits), abi::lane_of(node.dtype),
+                              nullptr, items, results.data()});
     return results;
   };
-  return primitive(
-      run, values.dtype(), segments.total(),
-      {fill(values, segments.total()), segments.count().is(1) ? Column() : first_items(segments)},
-      static_cast<Index>(kind));
+  return primitive(run, values.dtype(), segments.total(),
+                   {fill(values, segments.total()), as_input(segments), segments.count()},
+                   static_cast<Index>(kind));
 }
 
 Column first_items(const Segments& segments) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <ostream>
 
 #include "io/to_host.hpp"
@@ -46,7 +47,7 @@ std::string show_number(const Column& values, Index item, bool in_full) {
     } else if constexpr (std::is_integral_v<T>) {
       return std::to_string(value);
     } else {
-      if (value != value) return "nan";
+      if (std::isnan(value)) return "nan";
       std::array<char, 32> digits{};
       char* const last = digits.data() + digits.size();
       return {digits.data(),

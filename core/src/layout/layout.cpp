@@ -46,8 +46,8 @@ std::vector<Layout> Record::fields() const {
 }
 
 Layout make_leaf(Column values) {
-  const Column sized = fill(values, 1);
-  return {Leaf{sized}, sized.size()};
+  values = fill(values, 1);
+  return {Leaf{values}, values.size()};
 }
 
 Layout make_unknown(const Size& length) {

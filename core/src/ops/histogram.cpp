@@ -121,8 +121,8 @@ Histogram histogram(const Array& array, const Bins& bins, const std::optional<Ar
 }
 
 Histogram2D histogram2d(const Array& x, const Array& y, const Bins& x_bins, const Bins& y_bins,
-                        const std::optional<Array>& weights, CallSite site) {
-  const Operation operation("histogram2d", site, with_weights({x, y}, weights));
+                        const std::optional<Array>& weights, CallSite where) {
+  const Operation operation("histogram2d", where, with_weights({x, y}, weights));
   const auto [columns, valid] = all_samples(operation);
   // Here NumPy keeps float32 only for edges that it takes from the data.
   const DType common = real_dtype(promote(columns[0].dtype(), columns[1].dtype()));
@@ -132,7 +132,7 @@ Histogram2D histogram2d(const Array& x, const Array& y, const Bins& x_bins, cons
   const Size cells = Size(x_bins.count) * Size(y_bins.count);
   require_room(cells, "bins");
   const Column cell =
-      where(minimum(row.bins, column.bins) < 0, -1, row.bins * y_bins.count + column.bins);
+      detail::where(minimum(row.bins, column.bins) < 0, -1, row.bins * y_bins.count + column.bins);
   const Column counts = as_real(tally(cell, cells, weights ? as_real(columns[2]) : Column()));
   return {operation.finish(as_array(make_regular(x_bins.count, y_bins.count, make_leaf(counts)))),
           flat_array(operation, row.edges), flat_array(operation, column.edges)};

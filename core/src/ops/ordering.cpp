@@ -53,7 +53,7 @@ Column sorted_positions(const Grouped& groups, Order order, const char* taker) {
   }
   const Column keys = order_keys(items, order, taker);
   if (!valid) return sort_order(keys, groups.segments);
-  const Column positions = sort_order(where(valid, keys, INT64_MAX), groups.segments);
+  Column positions = sort_order(where(valid, keys, INT64_MAX), groups.segments);
   if (!uses_every_key(items)) return positions;
   const Column is_missing = cast(opposite(gather(valid, positions)), DType::int64);
   return gather(positions, sort_order(is_missing, groups.segments));

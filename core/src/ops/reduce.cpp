@@ -70,7 +70,7 @@ struct Call {
 
   Array extreme(Fold kind) const {
     const auto reducer = [&](const Groups& groups) {
-      const Column results = fold_any(kind, groups);
+      Column results = fold_any(kind, groups);
       if (!options.initial) return results;
       const Scalar initial = *options.initial;
       const Column bound =

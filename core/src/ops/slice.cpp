@@ -254,7 +254,7 @@ Layout apply_positions(const List& list, const Positions& step, const Cursor& at
   }
   const auto [items, valid] = unwrap(all_items(step.array));
   const Column& index = items.as<Leaf>()->values;
-  const auto take_entries = [&](const Column& lists, Cursor next) {
+  const auto take_entries = [&](const Column& lists, const Cursor& next) {
     const Column present = valid ? gather(valid, next.entries) : Column();
     return pick(list, lists, gather(index, next.entries), present, was_mask, next);
   };

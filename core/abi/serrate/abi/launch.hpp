@@ -91,12 +91,12 @@ struct Reduce {
   Program program;
 };
 
-/// Writes, for each item, the fold of its list up to and including it. `starts` marks the first
-/// item of each list, or is null for one list. `fold` is not argmin or argmax, `lane` is not `u64`,
-/// and `results` may be `values`.
+/// Writes, for each item, the fold of its list up to and including it. The lists are
+/// `segments`; or `starts` marks the first item of each, and `segments` is one list. `fold` is not
+/// argmin or argmax, `lane` is not `u64`, and `results` may be `values`.
 struct Accumulate {
   static constexpr const char* name = "accumulate";
-  Index items;
+  Segments segments;
   Fold fold;
   Lane lane;
   const bool* starts;
