@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdlib>
+#include <future>
 #include <map>
 #include <utility>
 #include <vector>
@@ -32,8 +34,13 @@ Index scaled(Index items, Device device) {
 }
 
 double seconds_per_call(const std::function<Array()>& operation, int calls) {
+  // Equal expressions of one thread share their work, so each is built by a thread of its own.
+  std::vector<Array> results;
+  for (int call = 0; call < calls; ++call) {
+    results.push_back(std::async(std::launch::async, operation).get());
+  }
   const auto start = std::chrono::steady_clock::now();
-  for (int call = 0; call < calls; ++call) evaluate(operation());
+  for (Array& result : results) evaluate(std::exchange(result, Array()));
   synchronize();
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls;
 }
@@ -60,13 +67,10 @@ double time_against_floor(benchmark::State& state, Device device, double least_b
   const double once = seconds_per_call(operation, 1);
   const Index launches = stats().launches;
   state.counters["launches"] = static_cast<double>(launches);
-  // Calls that are queued together share intermediate results, if they have any in common.
-  const auto repeats_all_its_work = [&](int calls) {
-    reset_stats();
-    seconds_per_call(operation, calls);
-    return stats().launches == calls * launches;
-  };
-  const int calls = once < 2e-3 && repeats_all_its_work(10) ? 10 : 1;
+  const int calls = once < 5e-3 ? 10 : 1;
+  reset_stats();
+  seconds_per_call(operation, calls);
+  if (!verify(state, stats().launches == calls * launches, "the calls share work")) return NAN;
 
   std::vector<double> times;
   while (state.KeepRunning())

@@ -44,18 +44,20 @@ void time_sleeping(benchmark::State& state, Device device) {
   stream.set_wait_policy(WaitPolicy::sleep);
   const std::vector<float> host = random_reals(scaled(Index{1} << 27, device), 0, 1, 10);
   Array x = values_astype(to_backend(from_values(host), device), DType::float64);
-  const auto operation = [&] {
-    for (int step = 0; step < 20; ++step) x = sin(x);
-    return x;
+  const auto seconds_for = [&](int calls) {
+    const Clock::time_point start = Clock::now();
+    for (int call = 0; call < calls; ++call) {
+      for (int step = 0; step < 20; ++step) x = sin(x);
+      evaluate(x);
+    }
+    synchronize();
+    return seconds_since(start);
   };
-  seconds_per_call(operation);
-  const auto calls = static_cast<int>(std::ceil(1 / seconds_per_call(operation)));
+  seconds_for(10);
+  const auto calls = static_cast<int>(std::ceil(11 / seconds_for(10)));
 
   const std::clock_t used = std::clock();
-  const Clock::time_point start = Clock::now();
-  for (int call = 0; call < calls; ++call) evaluate(operation());
-  synchronize();
-  const double seconds = seconds_since(start);
+  const double seconds = seconds_for(calls);
   state.counters["core_share"] =
       static_cast<double>(std::clock() - used) / CLOCKS_PER_SEC / seconds;
   while (state.KeepRunning()) state.SetIterationTime(seconds);

@@ -50,7 +50,7 @@ def main() -> None:
     parser.add_argument("--events", type=int, nargs="+", default=[8000, 10**6, 10**7])
     args = parser.parse_args()
 
-    results = google_benchmark(args.build) | {"queries": [], "libraries": []}
+    results: dict[str, Any] = google_benchmark(args.build) | {"queries": [], "libraries": []}
     for backend in dict.fromkeys(name.split(":")[0] for name in serrate.devices()):
         results["libraries"] += lines_from("libraries.py", backend)
         if args.shared.is_dir():

@@ -1,4 +1,4 @@
-"""Seeded random layouts and chains of operations, against Awkward Array and against unfused runs."""
+"""Seeded random layouts and chains of operations, against Awkward Array and unfused runs."""
 
 import numpy as np
 import pytest

@@ -67,6 +67,8 @@ def check(ufunc, operands, device):
     rounding = {"rtol": 8 * info.eps, "atol": 2 * info.smallest_subnormal}
     if ufunc.__name__.startswith("logaddexp"):  # Its two terms may cancel.
         rounding["atol"] = info.eps
+    if ufunc is np.hypot:  # Rounding up from the largest number gives infinity.
+        found, expected = np.minimum(found, info.max), np.minimum(expected, info.max)
     np.testing.assert_allclose(found, expected, **rounding, err_msg=case)
     if ufunc.__name__ not in EITHER_ZERO:
         zeros = (expected == 0) & (found == 0)
