@@ -132,12 +132,13 @@ class MergePath {
     }
   };
 
- private:
-  MergePath(const abi::Segments& segments, Index* first_lists)
+  /// `first_lists` is what `Search` writes if the path `searches`, and otherwise null.
+  SERRATE_INLINE MergePath(const abi::Segments& segments, Index* first_lists)
       : segments_(segments), first_lists_(first_lists) {}
 
-  bool searches() const { return segments_.offsets != nullptr && tiles() > 1; }
+  SERRATE_INLINE bool searches() const { return segments_.offsets != nullptr && tiles() > 1; }
 
+ private:
   /// The lists that end before a step, when they are uniform or the path is one tile.
   SERRATE_INLINE Index lists_before(Index step) const {
     if (step == segments_.items + segments_.lists) return segments_.lists;

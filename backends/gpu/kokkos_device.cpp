@@ -22,10 +22,13 @@ abi::Traits gpu_traits() {
   constexpr std::size_t scratch = std::size_t{44} << 10U;
   constexpr std::size_t tile = std::size_t{22} << 10U;
   using Launcher = Executor::Launcher;
-  return {.reuses_inputs = true,
-          .map_slots = scratch / Launcher::MapTeam::Machine::scratch_bytes(1),
-          .staged_slots = (scratch - tile) / Launcher::Team::Machine::scratch_bytes(1),
-          .brief_spin = std::chrono::milliseconds(2)};
+  return {
+      .reuses_inputs = true,
+      .map_slots = scratch / Launcher::MapTeam::Machine::scratch_bytes(1),
+      .staged_slots = (scratch - tile) / Launcher::Team::Machine::scratch_bytes(1),
+      .brief_spin = std::chrono::milliseconds(2),
+      .costs = {
+          .launch = Index{1} << 20, .small_job = Index{1} << 18, .batch_bytes = Index{512} << 20}};
 }
 
 }  // namespace serrate::backend

@@ -31,6 +31,7 @@ class GpuQueue final : public abi::Queue {
   abi::Pool& pool() override { return pool_; }
   abi::ErrorChannel& errors() override { return errors_; }
   abi::HostLink* link() override { return &link_; }
+  void* native_stream() override { return stream_; }
   void attach() override { Api::set_device(device_); }
   bool idle() const override { return false; }
 

@@ -20,8 +20,11 @@ from ._convert import (
     type,
 )
 from ._cumulative import cummax, cummin, cumprod, cumsum
+from ._distance import cdist
+from ._gradient import stop_gradient, value_and_grad
 from ._histogram import histogram, histogram2d
 from ._missing import drop_none, fill_none, firsts, is_none, mask, pad_none, singletons
+from ._plan import explain, plan
 from ._records import unzip, with_field, with_name, without_field, zip
 from ._reduce import (
     all,
@@ -98,6 +101,11 @@ from ._structure import (
 from ._types import Type
 
 __all__ = [
+    "cdist",
+    "explain",
+    "plan",
+    "stop_gradient",
+    "value_and_grad",
     "Array",
     "AsyncResult",
     "AsyncValue",

@@ -206,3 +206,20 @@ cummin = cumsum
 cummax = cumsum
 argsort = sort
 argtop_k = top_k
+
+# Distances, gradients and plans
+
+class Plan:
+    def run(
+        self,
+        function: Callable[[list[Handle]], tuple[list[Handle], Any]],
+        arguments: Sequence[Handle],
+        /,
+    ) -> tuple[list[Handle], Any]: ...
+
+def cdist(a: Handle, b: Handle, p: float, /) -> Handle: ...
+def differentiate(
+    function: Callable[[list[Handle]], Handle], variables: Sequence[Handle], /
+) -> tuple[Handle, list[Handle]]: ...
+def stop_gradient(array: Handle, /) -> Handle: ...
+def explain(arrays: Sequence[Handle], /) -> str: ...

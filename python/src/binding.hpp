@@ -42,5 +42,6 @@ void bind_convert(nb::module_& module);
 void bind_structure(nb::module_& module);
 void bind_operations(nb::module_& module);
 void bind_reductions(nb::module_& module);
+void bind_functions(nb::module_& module);
 
 }  // namespace serrate::python

@@ -12,4 +12,5 @@ NB_MODULE(_core, module) {
   bind_structure(module);
   bind_operations(module);
   bind_reductions(module);
+  bind_functions(module);
 }

@@ -42,6 +42,8 @@ void bind_operations(nb::module_& module) {
   module.def("values_astype", [](const Array& array, std::string_view dtype) {
     return values_astype(array, parse_dtype(dtype), here());
   });
+  module.def("cdist",
+             [](const Array& a, const Array& b, double p) { return cdist(a, b, p, here()); });
   bind_combinatorics(module);
 }
 

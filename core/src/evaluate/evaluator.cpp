@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "evaluate/assembler.hpp"
+#include "evaluate/costs.hpp"
+#include "evaluate/schedule.hpp"
 
 namespace serrate::detail {
 namespace {
@@ -18,24 +20,27 @@ using Kind = Node::Kind;
 constexpr Index cheap = 3;
 /// An expression above this is kept when it is needed for a second time.
 constexpr Index worth_keeping = 6;
-/// What one more launch costs.
-constexpr Index launch_cost = 16384;
 
-Index own_cost(const Node& node) {
-  if (node.kind == Kind::search) return 16;
-  if (node.kind != Kind::compute) return node.kind == Kind::iota ? 1 : 0;
-  if (node.op == Op::choose) return 100;
-  const bool is_slow = node.op >= Op::exp || (node.op >= Op::floor_divide && node.op <= Op::power);
-  return is_slow ? 6 : 1;
-}
+/// Sets a flag while it lasts.
+class Raised {
+ public:
+  explicit Raised(bool& flag) : flag_(&flag), before_(std::exchange(flag, true)) {}
+  Raised(const Raised&) = delete;
+  Raised& operator=(const Raised&) = delete;
+  ~Raised() { *flag_ = before_; }
 
-void finish(Node& node, Buffer buffer) {
+ private:
+  bool* flag_;
+  bool before_;
+};
+
+}  // namespace
+
+void Evaluator::finish(Node& node, Buffer buffer) {
   node.buffer = std::move(buffer);
   node.inputs = {};
   node.payload.reset();
 }
-
-}  // namespace
 
 Index Evaluator::resolve(const Size& size) {
   if (size.is_resolved()) return size.resolved();
@@ -55,22 +60,36 @@ Index Evaluator::resolve(const Size& size) {
 }
 
 bool Evaluator::is_within_reach(const Size& size) {
-  return size.is_resolved() || is_within_reach(*size.node(), ++walks_);
+  return size.is_resolved() || is_within_reach(*size.node());
 }
 
-bool Evaluator::is_within_reach(const Column& column) {
-  return is_within_reach(*column.node(), ++walks_);
+bool Evaluator::is_within_reach(const Column& column) { return is_within_reach(*column.node()); }
+
+bool Evaluator::is_within_reach(Node& node) {
+  const std::uint64_t walk = new_walk();
+  for (std::vector<Node*> open{&node}; !open.empty();) {
+    Node& next = *open.back();
+    open.pop_back();
+    if (!is_pending(next) || std::exchange(next.visited, walk) == walk) continue;
+    if (next.kind == Kind::primitive || (next.kind == Kind::size && next.op == Op::load))
+      return false;
+    for_each_dependency(next, [&](const NodePtr& input) { open.push_back(input.get()); });
+  }
+  return true;
 }
 
-bool Evaluator::is_within_reach(Node& node, std::uint64_t walk) {
-  if (node.buffer || node.resolved || std::exchange(node.visited, walk) == walk) return true;
-  if (node.kind == Kind::primitive || (node.kind == Kind::size && node.op == Op::load))
-    return false;
-  const auto reaches = [&](const NodePtr& input) {
-    return !input || is_within_reach(*input, walk);
-  };
-  return reaches(node.size.node()) && reaches(node.start.node()) &&
-         std::ranges::all_of(node.inputs, reaches);
+void Evaluator::schedule_if_wide(std::span<const Column> columns, std::span<const Fault> faults) {
+  if (is_surveyed_) return;
+  std::vector<Column> wanted(columns.begin(), columns.end());
+  for (const Fault& fault : faults) wanted.push_back(fault.column);
+  Survey survey(wanted, new_walk());
+  if (!survey.is_wide(columns, launcher_->traits().costs)) return;
+  if (const std::vector<Size> sizes = survey.open_sizes(); !sizes.empty()) {
+    for (const Size& size : sizes) resolve(size);
+    survey = Survey(wanted, new_walk());
+  }
+  const Raised surveyed(is_surveyed_);
+  run_schedule(*this, survey, wanted, columns.size());
 }
 
 Index Evaluator::cost(Node& node, std::uint64_t walk) {
@@ -89,7 +108,8 @@ bool Evaluator::is_better_kept(Node& node, const Plan& plan) {
   const Index each = cost(node, plan.walk);
   // A single value is a shade dearer to keep, since it needs a launch for so little.
   if (each <= (size == 1 ? worth_keeping : cheap)) return false;
-  const bool is_repeated = plan.items > size + size / 4 && (plan.items - size) > launch_cost / each;
+  const bool is_repeated =
+      plan.items > size + size / 4 && (plan.items - size) > launcher_->traits().costs.launch / each;
   const bool is_reused = node.computed >= size && 2 * plan.items >= size && each > worth_keeping;
   return is_repeated || is_reused;
 }
@@ -124,6 +144,8 @@ void Evaluator::prepare(std::span<const Root> roots, Index items) {
 }
 
 void Evaluator::prepare(const Column& column) {
+  schedule_if_wide({}, std::array{Fault{column, 0}});
+  const Raised surveyed(is_surveyed_);
   prepare(std::array{Root{column.node(), Op::check}}, resolve(column.size()));
 }
 
@@ -132,17 +154,22 @@ void Evaluator::evaluate_primitive(const NodePtr& node) {
   if (!node->buffer) finish(*node, is_empty ? allocate(*node) : node->primitive(*this, *node));
 }
 
-bool Evaluator::try_view(Node& node) {
-  if (node.kind != Kind::shift && node.kind != Kind::fill) return false;
+bool Evaluator::is_view(const Node& node) {
+  if (node.buffer || (node.kind != Kind::shift && node.kind != Kind::fill)) return false;
   const Buffer& source = node.inputs[0]->buffer;
   const Index start = node.start.resolved();
-  const Index size = node.size.resolved();
-  if (!source || start < 0 || start >= source.size || size > source.size - start) return false;
-  finish(node, source.part(start, size));
+  return source && start >= 0 && start < source.size && node.size.resolved() <= source.size - start;
+}
+
+bool Evaluator::try_view(Node& node) {
+  if (!is_view(node)) return false;
+  finish(node, node.inputs[0]->buffer.part(node.start.resolved(), node.size.resolved()));
   return true;
 }
 
 void Evaluator::materialize(std::span<const Column> columns, std::span<const Fault> faults) {
+  schedule_if_wide(columns, faults);
+  const Raised surveyed(is_surveyed_);
   std::map<Index, std::vector<Root>> by_size;
   for (const Fault& fault : faults) {
     by_size[resolve(fault.column.size())].push_back(
@@ -202,7 +229,6 @@ void Evaluator::write(const Column& values, const Column& positions, const Buffe
   run_map(std::move(roots), items);
 }
 
-/// If the program does not fit, `part` is set to an expression that would best be computed first.
 std::optional<abi::Program> Evaluator::compile(std::span<const Root> roots, Index items,
                                                int max_slots, Column* part) {
   Lowering lowering;
@@ -249,6 +275,9 @@ void Evaluator::run_map(std::vector<Root> roots, Index items) {
     }
     Column part;
     if (const auto program = compile(placed, items, launcher_->traits().map_slots, &part)) {
+      if (journal) {
+        for (const Root& root : placed) journal->include(*root.value);
+      }
       launch(*placed.back().value, abi::Map{items, *program});
       for (auto& [node, result] : outputs) finish(*node, std::move(result));
       roots.erase(roots.begin(), roots.begin() + static_cast<Index>(placed.size()));
@@ -285,6 +314,7 @@ Buffer Evaluator::allocate(const Node& node, DType dtype) {
 }
 
 void Evaluator::launch(const Node& node, const abi::Launch& job) {
+  if (journal) journal->add(node, job);
   launcher_->origin = node.origin;
   launcher_->launch(job);
 }

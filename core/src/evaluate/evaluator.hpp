@@ -1,14 +1,18 @@
 // Evaluates a stream's graph on its worker, and decides what is fused and what is kept.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
+#include "evaluate/journal.hpp"
 #include "evaluate/lowering.hpp"
 #include "graph/column.hpp"
 #include "runtime/launcher.hpp"
 
 namespace serrate::detail {
+
+struct Routine;
 
 class Evaluator {
  public:
@@ -51,6 +55,26 @@ class Evaluator {
   Buffer allocate(const Node& node, DType dtype);
   void launch(const Node& node, const abi::Launch& job);
 
+  // For schedules and batches.
+
+  /// A number that no node's `visited` has.
+  std::uint64_t new_walk() { return ++walks_; }
+  /// Gives a node its value, and lets go of what led to it.
+  static void finish(Node& node, Buffer buffer);
+  /// Whether a pending node is only a part of another's buffer.
+  static bool is_view(const Node& node);
+  /// Finishes it if so.
+  static bool try_view(Node& node);
+  /// Every primitive and size that the roots reach must have been evaluated. If the program does
+  /// not fit, `part` is set to an expression that would best be computed first.
+  std::optional<abi::Program> compile(std::span<const Root> roots, Index items, int max_slots,
+                                      Column* part);
+
+  /// Those of the last few schedules, the latest first.
+  std::vector<std::shared_ptr<const Routine>> routines;
+  /// While there is one, it is told of every launch.
+  std::shared_ptr<Journal> journal;
+
  private:
   struct Plan {
     Index items;
@@ -63,16 +87,16 @@ class Evaluator {
   void visit(const NodePtr& node, Plan& plan, bool may_keep);
   bool is_better_kept(Node& node, const Plan& plan);
   Index cost(Node& node, std::uint64_t walk);
-  bool is_within_reach(Node& node, std::uint64_t walk);
+  bool is_within_reach(Node& node);
+  void schedule_if_wide(std::span<const Column> columns, std::span<const Fault> faults);
 
   void evaluate_primitive(const NodePtr& node);
-  static bool try_view(Node& node);
   void run_map(std::vector<Root> roots, Index items);
-  std::optional<abi::Program> compile(std::span<const Root> roots, Index items, int max_slots,
-                                      Column* part);
 
   Launcher* launcher_;
   std::uint64_t walks_ = 0;
+  /// Whether a call is under way whose graph has been looked at as a whole.
+  bool is_surveyed_ = false;
 };
 
 }  // namespace serrate::detail

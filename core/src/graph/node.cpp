@@ -5,6 +5,8 @@
 #include <bit>
 #include <utility>
 
+#include "graph/recording.hpp"
+
 namespace serrate::detail {
 namespace {
 
@@ -15,25 +17,31 @@ thread_local const BuildScope* current_scope = nullptr;
 /// The inputs of the nodes that this thread is destroying.
 thread_local std::vector<NodePtr>* orphans = nullptr;
 
-constexpr std::size_t max_keyed_inputs = 4;
-using Key = std::array<std::uint64_t, 6 + max_keyed_inputs>;
+using Lineage = decltype(Node::lineage);
 
 std::uint64_t key_of(const Size& size) {
-  return size.is_known() ? static_cast<std::uint64_t>(size.resolved()) : ~size.node()->id;
+  return size.node() ? ~size.node()->id : static_cast<std::uint64_t>(size.resolved());
 }
 
-Key key_of(const NodeSpec& spec, const std::vector<NodePtr>& inputs, std::uint64_t stream) {
-  const std::array<std::uint8_t, 4> tags{
-      static_cast<std::uint8_t>(spec.kind), static_cast<std::uint8_t>(spec.op),
-      static_cast<std::uint8_t>(spec.dtype), static_cast<std::uint8_t>(spec.uniform)};
-  Key key{std::bit_cast<std::uint32_t>(tags),
-          stream,
-          key_of(spec.size),
-          key_of(spec.start),
-          static_cast<std::uint64_t>(spec.bits),
-          std::bit_cast<std::uintptr_t>(spec.primitive)};
-  std::ranges::transform(inputs, key.end() - max_keyed_inputs, &Node::id);
-  return key;
+/// Never 0.
+std::uint64_t hash_of(const NodeSpec& spec, const Lineage& lineage) {
+  auto hash = static_cast<std::uint64_t>(spec.kind) << 24U |
+              static_cast<std::uint64_t>(spec.op) << 16U | std::uint64_t{spec.uniform} << 8U |
+              static_cast<std::uint64_t>(spec.dtype);
+  const auto mix = [&](std::uint64_t word) {
+    hash = (std::rotl(hash, 23) ^ word) * 0x9e3779b97f4a7c15;
+  };
+  mix(key_of(spec.size));
+  mix(key_of(spec.start));
+  mix(static_cast<std::uint64_t>(spec.bits));
+  mix(std::bit_cast<std::uintptr_t>(spec.primitive));
+  for (const std::uint64_t id : lineage) mix(id);
+  return hash | 1U;
+}
+
+bool is_same(const NodeSpec& a, const NodeSpec& b) {
+  return a.kind == b.kind && a.op == b.op && a.dtype == b.dtype && a.uniform == b.uniform &&
+         a.size.is(b.size) && a.start.is(b.start) && a.bits == b.bits && a.primitive == b.primitive;
 }
 
 /// An open-addressed table of the nodes that one thread has made. Dead entries are dropped when it
@@ -48,38 +56,49 @@ class NodeTable {
   /// Set while the thread ends, when destructors of other objects may still call operations.
   static thread_local bool destroyed;
 
-  std::weak_ptr<Node>& operator[](const Key& key) {
+  /// The shareable node with this spec and lineage; `make` gives one if there is none.
+  template <class Make>
+  NodePtr find_or_add(const NodeSpec& spec, const Lineage& lineage, const Make& make) {
     if (2 * used_ >= entries_.size()) rebuild();
-    Entry& entry = find(key);
-    if (!std::exchange(entry.used, true)) {
-      entry.key = key;
-      ++used_;
-    }
-    return entry.node;
+    const std::uint64_t hash = hash_of(spec, lineage);
+    NodePtr node;
+    Entry& entry = probe(hash, [&](const Entry& other) {
+      if (other.hash != hash) return false;
+      node = other.node.lock();
+      // A dead node's entry is taken over, so one that is made again and again has only one.
+      if (!node || (node->lineage == lineage && is_same(*node, spec))) return true;
+      node = nullptr;
+      return false;
+    });
+    if (node && node->shareable.load(std::memory_order_relaxed)) return node;
+    node = make();
+    node->lineage = lineage;
+    used_ += std::size_t{entry.hash == 0};
+    entry = {hash, node};
+    return node;
   }
 
  private:
   struct Entry {
-    Key key{};
+    std::uint64_t hash = 0;
     std::weak_ptr<Node> node;
-    bool used = false;
   };
 
-  Entry& find(const Key& key) {
-    std::uint64_t hash = 0;
-    for (const std::uint64_t word : key) hash = (std::rotl(hash, 23) ^ word) * 0x9e3779b97f4a7c15;
+  /// The first entry for `hash` that is unused or that `matches`.
+  template <class Matches>
+  Entry& probe(std::uint64_t hash, const Matches& matches) {
     for (std::size_t slot = hash >> 32U;; ++slot) {
       Entry& entry = entries_[slot & (entries_.size() - 1)];
-      if (!entry.used || entry.key == key) return entry;
+      if (entry.hash == 0 || matches(entry)) return entry;
     }
   }
 
   void rebuild() {
     std::erase_if(entries_, [](const Entry& entry) { return entry.node.expired(); });
     used_ = entries_.size();
-    const std::size_t capacity = std::bit_ceil(std::max<std::size_t>(4 * used_, 512));
+    const std::size_t capacity = std::bit_ceil(std::max<std::size_t>(4 * used_, 1024));
     for (Entry& entry : std::exchange(entries_, std::vector<Entry>(capacity))) {
-      find(entry.key) = std::move(entry);
+      probe(entry.hash, [](const Entry&) { return false; }) = std::move(entry);
     }
   }
 
@@ -113,24 +132,39 @@ BuildScope::BuildScope(const Origin& origin, std::uint64_t stream)
 
 BuildScope::~BuildScope() { current_scope = outer_; }
 
-NodePtr make_unique_node(const NodeSpec& spec, std::vector<NodePtr> inputs) {
-  Origin origin = current_scope != nullptr ? current_scope->origin_ : Origin();
-  // A gather that was deferred belongs to the operation that made its index.
-  if (origin.sequence == UINT64_MAX && !inputs.empty()) origin = inputs.back()->origin;
-  return std::make_shared<Node>(spec, std::move(inputs), origin);
+struct NodeMaker {
+  static NodePtr unique(const NodeSpec& spec, std::vector<NodePtr> inputs) {
+    Origin origin = current_scope != nullptr ? current_scope->origin_ : Origin();
+    // A gather that was deferred belongs to the operation that made its index.
+    if (origin.sequence == UINT64_MAX && !inputs.empty()) origin = inputs.back()->origin;
+    return std::make_shared<Node>(spec, std::move(inputs), origin);
+  }
+
+  static NodePtr shared(const NodeSpec& spec, std::span<const NodePtr> inputs) {
+    const auto make = [&] { return unique(spec, {inputs.begin(), inputs.end()}); };
+    Lineage lineage{};
+    if (current_scope == nullptr || inputs.size() >= lineage.size() || NodeTable::destroyed)
+      return make();
+    std::ranges::transform(inputs, lineage.begin(), &Node::id);
+    lineage.back() = current_scope->stream_;
+    thread_local NodeTable table;
+    return table.find_or_add(spec, lineage, make);
+  }
+};
+
+NodePtr make_unique_node(const NodeSpec& spec, std::vector<NodePtr> inputs,
+                         std::shared_ptr<const void> payload) {
+  NodePtr node = NodeMaker::unique(spec, std::move(inputs));
+  node->payload = std::move(payload);
+  for (Recording* recording : Recording::active())
+    recording->add(node, node->inputs, node->payload);
+  return node;
 }
 
-NodePtr make_node(const NodeSpec& spec, std::vector<NodePtr> inputs) {
-  if (current_scope == nullptr || inputs.size() > max_keyed_inputs || NodeTable::destroyed) {
-    return make_unique_node(spec, std::move(inputs));
-  }
-  thread_local NodeTable table;
-  std::weak_ptr<Node>& known = table[key_of(spec, inputs, current_scope->stream_)];
-  NodePtr node = known.lock();
-  if (!node || !node->shareable.load(std::memory_order_relaxed)) {
-    node = make_unique_node(spec, std::move(inputs));
-    known = node;
-  }
+NodePtr make_node(const NodeSpec& spec, std::span<const NodePtr> inputs) {
+  NodePtr node = NodeMaker::shared(spec, inputs);
+  // A node that is made again may be with the worker, and its own inputs are then not to be read.
+  for (Recording* recording : Recording::active()) recording->add(node, inputs, nullptr);
   return node;
 }
 

@@ -1,9 +1,12 @@
 // The graph of flat, lazy columns into which every operation is translated.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "graph/size.hpp"
@@ -40,6 +43,20 @@ struct NodeSpec {
     compute,    // `op` of the inputs
   };
 
+  /// What a primitive means, for gradients and batches.
+  enum class Role : std::uint8_t {
+    other,
+    fold,
+    column_sums,
+    accumulate,
+    expand,
+    distinct_positions,
+    tally,
+    duplicate,
+    concatenate,
+    frozen,  // not a primitive, but a copy that gradients take to be constant
+  };
+
   Kind kind;
   abi::Op op = abi::Op::load;
   DType dtype = DType::int64;
@@ -49,6 +66,7 @@ struct NodeSpec {
   Size start{};
   Index bits = 0;
   Primitive primitive = nullptr;
+  Role role = Role::other;
 };
 
 struct Node : NodeSpec {
@@ -62,6 +80,8 @@ struct Node : NodeSpec {
   /// Whether an equal expression may be given this node. Values that the user has asked for are
   /// not shared, so asking again computes them again.
   std::atomic<bool> shareable = true;
+  /// For the thread that may be given it: the ids of its inputs, and last that of its stream.
+  std::array<std::uint64_t, 5> lineage{};
 
   /// The value of a size, published by `resolved`.
   Index value = 0;
@@ -80,6 +100,7 @@ struct Node : NodeSpec {
   std::uint64_t visited = 0;
   std::uint64_t costed = 0;
   Index cost = 0;
+  std::size_t place = SIZE_MAX;
 };
 
 /// While one lasts, this thread's new nodes belong to an operation on a stream.
@@ -91,8 +112,7 @@ class BuildScope {
   ~BuildScope();
 
  private:
-  friend NodePtr make_node(const NodeSpec& spec, std::vector<NodePtr> inputs);
-  friend NodePtr make_unique_node(const NodeSpec& spec, std::vector<NodePtr> inputs);
+  friend struct NodeMaker;
 
   Origin origin_;
   std::uint64_t stream_;
@@ -101,9 +121,13 @@ class BuildScope {
 
 /// Gives the live node that this thread has made from the same parts, if there is one. That is how
 /// separate operations come to share offsets, sizes and subexpressions.
-NodePtr make_node(const NodeSpec& spec, std::vector<NodePtr> inputs);
+NodePtr make_node(const NodeSpec& spec, std::span<const NodePtr> inputs);
+inline NodePtr make_node(const NodeSpec& spec, std::initializer_list<NodePtr> inputs) {
+  return make_node(spec, std::span(inputs));
+}
 
 /// For a node that its spec and inputs do not describe in full.
-NodePtr make_unique_node(const NodeSpec& spec, std::vector<NodePtr> inputs);
+NodePtr make_unique_node(const NodeSpec& spec, std::vector<NodePtr> inputs,
+                         std::shared_ptr<const void> payload = {});
 
 }  // namespace serrate::detail

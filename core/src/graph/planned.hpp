@@ -26,9 +26,8 @@ Column planned(DType dtype, const Size& size, std::initializer_list<Column> inpu
   };
   std::vector<NodePtr> nodes;
   for (const Column& input : inputs) nodes.push_back(input.node());
-  return Column(
-      make_node({.kind = Node::Kind::primitive, .dtype = dtype, .size = size, .primitive = run},
-                std::move(nodes)));
+  return Column(make_node(
+      {.kind = Node::Kind::primitive, .dtype = dtype, .size = size, .primitive = run}, nodes));
 }
 
 }  // namespace serrate::detail

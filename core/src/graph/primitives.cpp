@@ -1,19 +1,29 @@
 #include "graph/primitives.hpp"
 
+#include <array>
+
+#include "evaluate/batches.hpp"
 #include "evaluate/evaluator.hpp"
+#include "graph/recording.hpp"
 
 namespace serrate::detail {
 namespace {
 
+using Role = Node::Role;
+
 Column primitive(Primitive run, DType dtype, const Size& size, std::initializer_list<Column> inputs,
-                 Index bits = 0) {
+                 Role role = Role::other, Index bits = 0) {
   std::vector<NodePtr> nodes;
   for (const Column& input : inputs) {
     if (input) nodes.push_back(input.node());
   }
-  return Column(make_node(
-      {.kind = Node::Kind::primitive, .dtype = dtype, .size = size, .bits = bits, .primitive = run},
-      std::move(nodes)));
+  return Column(make_node({.kind = Node::Kind::primitive,
+                           .dtype = dtype,
+                           .size = size,
+                           .bits = bits,
+                           .primitive = run,
+                           .role = role},
+                          nodes));
 }
 
 Column input(const Node& node, std::size_t number) { return Column(node.inputs[number]); }
@@ -40,6 +50,19 @@ abi::Positions as_positions(const Buffer& buffer) {
 Buffer zeros(Evaluator& evaluator, const Node& node) {
   Buffer result = evaluator.allocate(node);
   evaluator.write(fill(constant(0, node.dtype), node.size), {}, result);
+  return result;
+}
+
+/// Folds the `count` items that lie `stride` apart from each of `firsts`, as an expression.
+Column unrolled(abi::Fold kind, const Column& values, const Column& firsts, Index count,
+                Index stride) {
+  const abi::Op op = kind == abi::Fold::sum       ? abi::Op::add
+                     : kind == abi::Fold::product ? abi::Op::multiply
+                     : kind == abi::Fold::min     ? abi::Op::minimum
+                                                  : abi::Op::maximum;
+  Column result = gather(values, firsts);
+  for (Index k = 1; k < count; ++k)
+    result = compute(op, result, gather(values, firsts + k * stride));
   return result;
 }
 
@@ -81,7 +104,7 @@ Column set_positions(const Column& words, const Column& totals, const Size& item
     evaluator.launch(node, job);
     return positions;
   };
-  return primitive(run, DType::int64, count, {words, totals, items});
+  return primitive(run, DType::int64, count, {words, totals, items}, Role::distinct_positions);
 }
 
 Column expand(const Segments& segments) {
@@ -93,15 +116,19 @@ Column expand(const Segments& segments) {
     evaluator.launch(node, abi::Expand{lists, as_positions(parents)});
     return parents;
   };
-  return primitive(run, DType::int64, segments.total(), {segments.offsets()});
+  return primitive(run, DType::int64, segments.total(), {segments.offsets()}, Role::expand);
+}
+
+abi::Segments lists_of_fold(Evaluator& evaluator, const Node& node) {
+  return resolve(evaluator, input(node, 1), evaluator.resolve(input(node, 0).size()),
+                 evaluator.resolve(node.size));
 }
 
 Column fold(abi::Fold kind, const Column& values, const Segments& segments) {
   const Primitive run = [](Evaluator& evaluator, const Node& node) {
     const Column items = input(node, 0);
     abi::Reduce job;
-    job.segments = resolve(evaluator, input(node, 1), evaluator.resolve(items.size()),
-                           evaluator.resolve(node.size));
+    job.segments = lists_of_fold(evaluator, node);
     job.fold = static_cast<abi::Fold>(node.bits);
     job.lane = abi::lane_of(items.dtype());
     job.program = evaluator.stage(items);
@@ -112,8 +139,38 @@ Column fold(abi::Fold kind, const Column& values, const Segments& segments) {
     return results;
   };
   const bool locates = kind == abi::Fold::argmin || kind == abi::Fold::argmax;
-  return primitive(run, locates ? DType::int64 : values.dtype(), segments.count(),
-                   {fill(values, segments.total()), as_input(segments)}, static_cast<Index>(kind));
+  const Column items = fill(values, segments.total());
+  const auto by_kernel = [&] {
+    return primitive(run, locates ? DType::int64 : values.dtype(), segments.count(),
+                     {items, as_input(segments)}, Role::fold, static_cast<Index>(kind));
+  };
+  const Index width = segments.is_uniform() ? segments.width().known_or(0) : 0;
+  if (width == 1 && !locates && !items.is_uniform()) return items;
+  if (locates || width < 2 || width > longest_unrolled || segments.count().is(1))
+    return by_kernel();
+  return Recording::spell(by_kernel,
+                          [&] { return unrolled(kind, items, segments.starts(), width, 1); });
+}
+
+Column column_sums(const Column& values, Index matrices, Index rows, Index columns) {
+  const Index count = matrices * columns;
+  if (columns == 1) return fold(abi::Fold::sum, values, Segments::uniform(matrices, rows));
+  const Segments results = Segments::uniform(matrices, columns);
+  const auto tops = [&] { return results.positions_from(iota(matrices) * (rows * columns)); };
+  if (rows <= longest_unrolled) return unrolled(abi::Fold::sum, values, tops(), rows, columns);
+  // The kernel gives each column to one thread, so tall matrices are transposed instead.
+  constexpr Index tallest = 2048;
+  if (rows > tallest) {
+    const Segments lists = Segments::uniform(count, rows);
+    return fold(abi::Fold::sum, gather(values, lists.spread(tops()) + lists.ranks() * columns),
+                lists);
+  }
+  const Primitive run = [](Evaluator& evaluator, const Node& node) {
+    evaluator.buffer(input(node, 0));
+    return run_column_sums(evaluator, std::array{&node})[0];
+  };
+  return primitive(run, values.dtype(), count, {fill(values, count * rows)}, Role::column_sums,
+                   columns);
 }
 
 Column accumulate(abi::Fold kind, const Column& values, const Segments& segments) {
@@ -134,7 +191,7 @@ Column accumulate(abi::Fold kind, const Column& values, const Segments& segments
   };
   return primitive(run, values.dtype(), segments.total(),
                    {fill(values, segments.total()), as_input(segments), segments.count()},
-                   static_cast<Index>(kind));
+                   Role::accumulate, static_cast<Index>(kind));
 }
 
 Column first_items(const Segments& segments) {
@@ -160,7 +217,7 @@ Column sort_order(const Column& keys, const Segments& segments) {
     return order;
   };
   return primitive(run, DType::int64, segments.total(),
-                   {keys, as_input(segments), segments.longest()});
+                   {keys, as_input(segments), segments.longest()}, Role::distinct_positions);
 }
 
 Column tally(const Column& bins, const Size& count, const Column& weights) {
@@ -172,7 +229,8 @@ Column tally(const Column& bins, const Size& count, const Column& weights) {
                                           amounts, totals.data(), evaluator.stage(input(node, 0))});
     return totals;
   };
-  return primitive(run, weights ? DType::float64 : DType::int64, count, {bins, weights});
+  return primitive(run, weights ? DType::float64 : DType::int64, count, {bins, weights},
+                   Role::tally);
 }
 
 Column scatter(const Column& values, const Column& positions, const Size& size) {
@@ -193,7 +251,8 @@ Column duplicate(const Column& column) {
   return Column(make_unique_node({.kind = Node::Kind::primitive,
                                   .dtype = column.dtype(),
                                   .size = column.size(),
-                                  .primitive = run},
+                                  .primitive = run,
+                                  .role = Role::duplicate},
                                  {column.node()}));
 }
 
@@ -223,9 +282,12 @@ Column concatenate(std::span<const Column> parts) {
     }
     return result;
   };
-  return Column(make_node(
-      {.kind = Node::Kind::primitive, .dtype = parts[0].dtype(), .size = total, .primitive = run},
-      std::move(nodes)));
+  return Column(make_node({.kind = Node::Kind::primitive,
+                           .dtype = parts[0].dtype(),
+                           .size = total,
+                           .primitive = run,
+                           .role = Role::concatenate},
+                          nodes));
 }
 
 Column imported(const Column& model, std::shared_ptr<const Target> source, std::size_t number) {

@@ -12,6 +12,9 @@ namespace serrate::detail {
 
 struct Target;
 
+/// Regular lists up to this length are folded by an expression, which fuses into its neighbours.
+inline constexpr Index longest_unrolled = 8;
+
 /// 0, then the running totals of int64 `counts`.
 Column running_totals(const Column& counts);
 
@@ -28,6 +31,12 @@ Column expand(const Segments& segments);
 /// One value for each list of int32, int64, float32 or float64 `values`. An empty list gives the
 /// identity, and for a position -1.
 Column fold(abi::Fold kind, const Column& values, const Segments& segments);
+
+/// For the worker: the lists of a node that `fold` has made.
+abi::Segments lists_of_fold(Evaluator& evaluator, const Node& node);
+
+/// The sum of each column of each of several consecutive matrices of reals, which have rows.
+Column column_sums(const Column& values, Index matrices, Index rows, Index columns);
 
 /// For each item, the sum, product, minimum or maximum of its list up to and including it. The
 /// dtypes are those of `fold`.

@@ -66,8 +66,8 @@ std::vector<Size> sizes_in_type(const Layout& layout) {
 }
 
 int dimensions(const Layout& layout) {
-  const Layout content = unwrap(layout).content;
-  const List* list = as_lists(content);
+  const Option* option = layout.as<Option>();
+  const List* list = as_lists(option != nullptr ? option->content : layout);
   return list != nullptr ? 1 + dimensions(list->content) : 0;
 }
 

@@ -49,6 +49,22 @@ std::optional<Layout> compare_text(std::string_view name, std::span<const Layout
   return make_leaf(name == "equal" ? same : opposite(same));
 }
 
+/// The usual case, which needs no broadcasting: numbers in the very same lists. Otherwise nothing.
+template <class Action>
+std::optional<Layout> through_shared_lists(const Layout& a, const Layout& b, const Action& action) {
+  if (a.as<Leaf>() != nullptr && b.as<Leaf>() != nullptr)
+    return action(Level{std::array{a, b}, 0, {}});
+  const List* first = as_lists(a);
+  const List* second = as_lists(b);
+  if (first == nullptr || second == nullptr || first->flavor != second->flavor ||
+      !first->segments.is(second->segments)) {
+    return std::nullopt;
+  }
+  std::optional<Layout> content = through_shared_lists(first->content, second->content, action);
+  return content ? std::optional(make_list(first->segments, std::move(*content), first->flavor))
+                 : std::nullopt;
+}
+
 /// `with` holds the three replacements, broadcast against `values`.
 Column replace_non_finite(const Column& values, std::span<const Layout> with,
                           const Replacements& given) {
@@ -82,16 +98,23 @@ Array ufunc(std::string_view name, std::span<const Operand> operands, CallSite w
     numbers.at(i) = {constant(*plain, plain->dtype()), *plain};
     if (arrays.size() > 1) arrays = arrays.subspan(1 - i, 1);
   }
+  const auto on_numbers = [&](const Level& level) {
+    for (std::size_t i = 0, next = 0; i < operands.size(); ++i) {
+      if (!numbers.at(i).plain)
+        numbers.at(i).values = numbers_in(level.inputs[next++], function.name);
+    }
+    const Column result = function(std::span(numbers).first(operands.size()), level.live);
+    return make_leaf(fill(result, level.length()));
+  };
+  if (std::optional<Layout> result =
+          through_shared_lists(arrays.front(), arrays.back(), on_numbers)) {
+    return operation.finish(*result);
+  }
   return operation.finish(
       broadcast(arrays, Align::numpy, [&](const Level& level) -> std::optional<Layout> {
         if (level.has_options() || !level.is_innermost()) return std::nullopt;
         if (std::optional<Layout> verdicts = compare_text(name, level.inputs)) return verdicts;
-        for (std::size_t i = 0, next = 0; i < operands.size(); ++i) {
-          if (!numbers.at(i).plain)
-            numbers.at(i).values = numbers_in(level.inputs[next++], function.name);
-        }
-        const Column result = function(std::span(numbers).first(operands.size()), level.live);
-        return make_leaf(fill(result, level.length()));
+        return on_numbers(level);
       }));
 }
 

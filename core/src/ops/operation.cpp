@@ -7,6 +7,7 @@
 #include "evaluate/evaluator.hpp"
 #include "layout/describe.hpp"
 #include "runtime/access.hpp"
+#include "runtime/exits.hpp"
 
 namespace serrate::detail {
 namespace {
@@ -80,7 +81,7 @@ Operation::Operation(const char* name, CallSite where, Device device)
 Operation::Operation(const char* name, CallSite where, std::span<const Array> operands)
     : Operation(name, where, stream_for(operands, name, where)) {
   layouts_.reserve(operands.size());
-  for (const Array& array : operands) add(operand_on(Access::state(array), *stream_));
+  for (const Array& array : operands) add(array);
 }
 
 Operation::Operation(const char* name, CallSite where, std::span<const Operand> operands)
@@ -88,7 +89,7 @@ Operation::Operation(const char* name, CallSite where, std::span<const Operand> 
   layouts_.reserve(operands.size());
   for (const Operand& operand : operands) {
     if (const Array* array = array_in(operand)) {
-      add(operand_on(Access::state(*array), *stream_));
+      add(*array);
     } else {
       const Scalar number = std::get<Scalar>(operand.value);
       layouts_.push_back(make_leaf(constant(number, number.dtype())));
@@ -100,6 +101,15 @@ Operation::~Operation() { innermost_operation = outer_; }
 
 const Operation& Operation::current() { return *innermost_operation; }
 
+void Operation::add(const Array& operand) {
+  const ArrayPtr& state = Access::state(operand);
+  for (Recording* recording : Recording::active()) recording->note_operand(state);
+  if (state->stream != stream_)
+    guard_exit(state->layout(), Exit::transfer, origin_.name, origin_.site);
+  add(operand.device() == stream_->device() ? operand_on(state, *stream_)
+                                            : transfer(state, *stream_));
+}
+
 void Operation::add(const Contents& operand) {
   layouts_.push_back(operand.layout);
   if (operand.verdict && !operand.verdict->has_passed()) verdicts_.push_back(operand.verdict);
@@ -109,9 +119,7 @@ void Operation::add(const Contents& operand) {
 }
 
 Layout Operation::bring(const Array& array) {
-  const ArrayPtr& state = Access::state(array);
-  const bool is_local = array.device() == stream_->device();
-  add(is_local ? operand_on(state, *stream_) : transfer(state, *stream_));
+  add(array);
   return layouts_.back();
 }
 
@@ -149,6 +157,7 @@ Array Operation::finish(const Layout& layout) const {
   stream_->take_in(operation_bytes);
   auto state = std::make_shared<ArrayState>(
       stream_, Contents{with_regular_outside(layout), verdicts_[0], depth_, since_, watched_});
+  for (Recording* recording : Recording::active()) recording->note_result(state);
   if (outer_ != nullptr) return Access::wrap(std::move(state));
   if (!layout.has_lists()) stream_->unstarted_values().add(state);
   Array result = Access::wrap(std::move(state));
@@ -182,12 +191,18 @@ void fail(ErrorFacts facts) {
 void require(const Column& fault, Explanation explain) {
   if (fault.constant() == 0 || fault.size().is(0)) return;
   const Operation& operation = Operation::current();
+  require(Check{fault, std::move(explain), operation.context(), operation.origin_.sequence});
+}
+
+void require(Check check) {
+  if (check.fault.constant() == 0) return;
+  for (Recording* recording : Recording::active()) recording->note_check(check);
+  const Operation& operation = Operation::current();
   // A check follows those before it, which may be what makes its own inputs safe to compute.
   std::erase(operation.verdicts_, nullptr);
   const auto verdict =
       std::make_shared<Verdict>(operation.stream_->id(), std::move(operation.verdicts_));
-  verdict->check = std::make_unique<Check>(
-      Check{fault, std::move(explain), operation.context(), operation.origin_.sequence});
+  verdict->check = std::make_unique<Check>(std::move(check));
   operation.verdicts_ = {verdict};
   operation.stream_->add_check(verdict);
 }

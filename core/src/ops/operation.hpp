@@ -48,6 +48,7 @@ class Operation {
   /// An operand's layout, which has length 1; see `Contents`.
   [[nodiscard]] const Layout& operator[](std::size_t number) const { return layouts_[number]; }
   [[nodiscard]] const std::vector<Layout>& layouts() const { return layouts_; }
+  [[nodiscard]] const Origin& origin() const { return origin_; }
   [[nodiscard]] StreamState& stream() const { return *stream_; }
 
   /// Adds an operand from any device.
@@ -70,9 +71,11 @@ class Operation {
 
  private:
   friend void require(const Column& fault, Explanation explain);
+  friend void require(Check check);
   friend void fail(ErrorFacts facts);
 
   Operation(const char* name, CallSite where, std::shared_ptr<StreamState> stream);
+  void add(const Array& operand);
   void add(const Contents& operand);
   [[nodiscard]] ErrorFacts context() const;
 
@@ -91,6 +94,9 @@ class Operation {
 /// Makes the current operation fail, when it is read, if the boolean `fault` holds anywhere.
 /// `explain` outlives the call, so it must capture by value.
 void require(const Column& fault, Explanation explain);
+
+/// The same for a check that names an operation of its own.
+void require(Check check);
 
 /// The same for a condition on sizes. If they are known, it throws now.
 void require(const Size& fault, const Explanation& explain);

@@ -6,6 +6,7 @@
 #include "graph/primitives.hpp"
 #include "layout/columns.hpp"
 #include "runtime/access.hpp"
+#include "runtime/exits.hpp"
 #include "runtime/process.hpp"
 
 namespace serrate::detail {
@@ -172,6 +173,9 @@ std::vector<Layout> read(std::span<const ArrayPtr> arrays, const char* reader, C
   std::vector<ArrayPtr> wanted;
   bool must_wait = false;
   for (const ArrayPtr& array : arrays) {
+    // What is printed cannot come back as a constant.
+    if (reader != std::string_view("preview"))
+      guard_exit(array->layout(), Exit::read, reader, where);
     layouts.push_back(already_on_host(*array));
     if (layouts.back()) continue;
     wanted.push_back(array);
@@ -222,6 +226,7 @@ void read_sizes(const ArrayPtr& array, std::vector<Size> sizes, const char* read
                 CallSite where) {
   std::erase_if(sizes, [](const Size& size) { return size.is_known(); });
   if (sizes.empty()) return;
+  for (const Size& size : sizes) guard_exit(size, Exit::length, reader, where);
   require_running();
   const VerdictPtr verdict = array->snapshot().verdict;
   const bool sound = !verdict || verdict->has_passed();

@@ -70,12 +70,23 @@ class HostLink {
   virtual std::vector<std::shared_ptr<void>> download(std::span<const Region> regions) = 0;
 };
 
+/// The figures by which the core decides what to fuse, keep and batch. The defaults are a CPU's.
+struct Costs {
+  /// One more launch, in cheap instructions on one item.
+  Index launch = 16384;
+  /// A job of at most this many items is better off sharing a launch.
+  Index small_job = 16384;
+  /// How much may wait in memory for its reductions to share a launch.
+  Index batch_bytes = Index{128} << 20;
+};
+
 /// What the core must know to write programs for a backend and to wait for it.
 struct Traits {
   bool reuses_inputs;  // A result may take the slots of its own inputs.
   int map_slots;       // The most slots that a Map's program may use.
   int staged_slots;    // The same for the programs of other primitives.
   std::chrono::microseconds brief_spin;
+  Costs costs{};
 };
 
 /// Work that runs in order. One thread uses a queue, apart from its pool, fences and `idle`.
@@ -87,6 +98,8 @@ class Queue {
   virtual ErrorChannel& errors() = 0;
   /// Null if the device's memory is the host's.
   virtual HostLink* link() = 0;
+  /// The vendor's stream, on which a user's kernel may be launched. Null for a CPU.
+  virtual void* native_stream() { return nullptr; }
   /// Makes the calling thread the one that uses this queue.
   virtual void attach() = 0;
   /// The temporary bytes that `launch` needs.

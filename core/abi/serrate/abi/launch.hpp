@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <variant>
 
 #include "serrate/abi/program.hpp"
@@ -140,8 +141,68 @@ struct Collect {
   Piece pieces[max_pieces];
 };
 
-using Launch =
-    std::variant<Map, Scan, Pack, Select, Expand, Reduce, Accumulate, Sort, Histogram, Collect>;
+/// Independent jobs that share a launch, as a table. Their work is counted in steps, which lets a
+/// team find its job.
+template <class Job>
+struct Batch {
+  struct Entry {
+    Index first_step;
+    Job job;
+  };
+
+  const Entry* entries = nullptr;
+  int count = 0;
+  Index steps = 0;
+  /// The items that the jobs read, all told.
+  Index items = 0;
+};
+
+/// A step is an item.
+struct MapBatch : Batch<Map> {
+  static constexpr const char* name = "maps";
+  /// The most that any of the programs uses.
+  int slots = 0;
+};
+
+/// A `Reduce` of values that are in memory.
+struct StoredReduce {
+  Segments segments;
+  Fold fold;
+  Lane lane;
+  const void* values;
+  void* results;
+};
+
+/// A step is an item or a list. Each result has the bits that a `Reduce` gives.
+struct ReduceBatch : Batch<StoredReduce> {
+  static constexpr const char* name = "reduces";
+  bool has_offsets = false;
+};
+
+/// Adds up the rows of each of several consecutive matrices of `f32` or `f64`.
+struct ColumnSums {
+  Index rows;
+  Index columns;
+  Lane lane;
+  const void* values;
+  void* results;
+};
+
+/// A step is a result.
+struct ColumnSumsBatch : Batch<ColumnSums> {
+  static constexpr const char* name = "column sums";
+};
+
+/// Calls a function of the host's on ranges that together cover the items. Only for a queue that
+/// has no native stream.
+struct HostLoop {
+  static constexpr const char* name = "loop";
+  Index items;
+  std::function<void(Index first, Index last)> body;
+};
+
+using Launch = std::variant<Map, Scan, Pack, Select, Expand, Reduce, Accumulate, Sort, Histogram,
+                            Collect, MapBatch, ReduceBatch, ColumnSumsBatch, HostLoop>;
 
 inline const char* name_of(const Launch& launch) {
   return std::visit([](const auto& job) { return job.name; }, launch);

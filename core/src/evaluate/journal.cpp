@@ -1,0 +1,69 @@
+#include "evaluate/journal.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "support/text.hpp"
+
+namespace serrate::detail {
+namespace {
+
+template <class Job>
+std::string summary(const Job& job) {
+  std::string line = job.name;
+  if constexpr (requires { job.entries; }) line += text(": ", counted(job.count, "job"));
+  if constexpr (requires { job.segments; }) {
+    line += text(" of ", counted(job.segments.items, "item"), " in ",
+                 counted(job.segments.lists, "list"));
+  } else if constexpr (requires { job.items; }) {
+    line += text(" of ", counted(job.items, "item"));
+  }
+  return line;
+}
+
+/// Counts the names, and keeps them in the order in which they first came.
+template <class Value>
+Value& entry_for(std::vector<std::pair<std::string, Value>>& entries, const std::string& name) {
+  const auto found = std::ranges::find(entries, name, &std::pair<std::string, Value>::first);
+  return (found != entries.end() ? *found : entries.emplace_back(name, Value())).second;
+}
+
+}  // namespace
+
+void Journal::include(const Node& node) {
+  for (std::vector<const Node*> open{&node}; !open.empty();) {
+    const Node& next = *open.back();
+    open.pop_back();
+    if (!included_.insert(next.id).second) continue;
+    if (next.origin.sequence != UINT64_MAX)
+      operations_.try_emplace(next.origin.sequence, next.origin);
+    for (const NodePtr& input : next.inputs) {
+      if (!input->buffer && !input->inputs.empty()) open.push_back(input.get());
+    }
+  }
+}
+
+void Journal::add(const Node& node, const abi::Launch& job) {
+  add(node, std::visit([](const auto& kind) { return summary(kind); }, job));
+}
+
+void Journal::add(const Node& node, const std::string& job) {
+  include(node);
+  std::vector<std::pair<std::string, std::vector<std::pair<std::string, int>>>> lines;
+  for (const auto& [sequence, origin] : operations_) {
+    ++entry_for(entry_for(lines, describe(origin.site)), origin.name);
+  }
+  text_ += detail::text(++launches_, ". ", job, "\n");
+  for (const auto& [line, names] : lines) {
+    std::string listed;
+    for (const auto& [name, times] : names) {
+      listed += detail::text(listed.empty() ? "" : ", ", name,
+                             times > 1 ? detail::text(" x", times) : "");
+    }
+    text_ += detail::text("     ", listed, " at ", line, "\n");
+  }
+  included_.clear();
+  operations_.clear();
+}
+
+}  // namespace serrate::detail

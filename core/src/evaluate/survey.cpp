@@ -1,0 +1,101 @@
+#include "evaluate/survey.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace serrate::detail {
+
+using Kind = Node::Kind;
+
+// Without recursion, since a backward pass or a replay may be of any depth.
+Survey::Survey(std::span<const Column> columns, std::uint64_t walk) {
+  struct Open {
+    const NodePtr* node;
+    bool is_expanded;
+  };
+  std::vector<Open> open;
+  for (auto column = columns.rbegin(); column != columns.rend(); ++column) {
+    open.push_back({&column->node(), false});
+  }
+  while (!open.empty()) {
+    const auto [handle, is_expanded] = open.back();
+    Node& node = **handle;
+    if (is_expanded) {
+      node.place = nodes_.size();
+      nodes_.push_back(&node);
+      handles_.push_back(handle);
+      if (node.kind == Kind::size && !node.resolved) open_sizes_.push_back(node.place);
+    }
+    if (is_expanded || std::exchange(node.visited, walk) == walk) {
+      open.pop_back();
+      continue;
+    }
+    open.back().is_expanded = true;
+    if (!is_pending(node)) continue;
+    const auto before = static_cast<Index>(open.size());
+    for_each_dependency(node, [&](const NodePtr& input) {
+      if (input->visited != walk) open.push_back({&input, false});
+    });
+    std::reverse(open.begin() + before, open.end());
+  }
+}
+
+std::vector<std::uint64_t> Survey::shape() const {
+  std::vector<std::uint64_t> words;
+  words.reserve(8 * nodes_.size());
+  const auto add = [&](auto... values) {
+    (words.push_back(static_cast<std::uint64_t>(values)), ...);
+  };
+  const auto packed = [](auto... bytes) {
+    std::uint64_t word = 0;
+    ((word = word << 8U | static_cast<std::uint8_t>(bytes)), ...);
+    return word;
+  };
+  for (const Node* node : nodes_) {
+    const Buffer& buffer = node->buffer;
+    add(packed(node->kind, node->op, node->dtype, node->uniform, node->role, bool(buffer),
+               buffer.dtype),
+        node->size.resolved(), node->start.resolved(),
+        node->kind == Kind::size ? node->value : node->bits,
+        buffer ? buffer.size : static_cast<Index>(node->inputs.size()));
+    if (!is_pending(*node)) continue;
+    for (const NodePtr& input : node->inputs) add(input->place);
+  }
+  return words;
+}
+
+std::vector<Size> Survey::open_sizes() const {
+  std::vector<Size> sizes;
+  for (const std::size_t place : open_sizes_) sizes.emplace_back(handle(place));
+  return sizes;
+}
+
+bool Survey::is_wide(std::span<const Column> results, const abi::Costs& costs) const {
+  constexpr std::size_t program = abi::Program::max_instructions;
+  constexpr std::size_t many_jobs = 6;
+  const auto is_small = [&](const Node& node) {
+    return node.size.is_resolved() && node.size.resolved() <= costs.small_job;
+  };
+
+  std::size_t arithmetic = 0;
+  std::size_t jobs = 0;
+  for (const Node* node : nodes_) {
+    if (!is_pending(*node)) continue;
+    arithmetic += std::size_t{node->kind == Kind::compute && is_floating(node->dtype)};
+    if (node->role != Node::Role::fold) continue;
+    const Node& values = *node->inputs[0];
+    jobs += std::size_t{is_small(values) || values.buffer || values.kind == Kind::primitive};
+  }
+  if (arithmetic > program || nodes_.size() > 6 * program) return true;
+
+  std::set<Index> lengths;
+  for (const Column& result : results) {
+    const Node& node = *result.node();
+    if (is_pending(node) && node.kind != Kind::primitive && is_small(node))
+      lengths.insert(node.size.resolved());
+  }
+  return jobs + lengths.size() >= many_jobs;
+}
+
+}  // namespace serrate::detail

@@ -1,0 +1,86 @@
+// A list of the nodes that a function makes, which gradients and plans work from. They cannot walk
+// the graph itself, because the worker takes a node's inputs away once it has evaluated it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "graph/column.hpp"
+
+namespace serrate::detail {
+
+struct ArrayState;
+struct Check;
+
+/// The ways in which a value can leave the graph, where no recording can follow it.
+enum class Exit : std::uint8_t { read, length, transfer, gradient };
+
+/// While one lasts, it is given every node that its thread makes. Recordings nest.
+class Recording {
+ public:
+  static constexpr std::size_t none = SIZE_MAX;
+
+  struct Entry {
+    NodePtr node;
+    std::shared_ptr<const void> payload;
+    /// An earlier entry with the same value and a plainer meaning; see `spell`.
+    std::size_t means = none;
+    std::size_t first_input;
+    std::size_t input_count;
+  };
+
+  Recording();
+  Recording(const Recording&) = delete;
+  Recording& operator=(const Recording&) = delete;
+  virtual ~Recording() { stop(); }
+
+  /// The calling thread's recordings.
+  static std::span<Recording* const> active();
+
+  /// Gives `spelling()`, and tells the recordings that it is only another way to compute
+  /// `meaning()`, which is not built unless there are any.
+  template <class Meaning, class Spelling>
+  static Column spell(const Meaning& meaning, const Spelling& spelling) {
+    if (active().empty()) return spelling();
+    const Column plain = meaning();
+    Column spelled = spelling();
+    for (Recording* recording : active()) recording->equate(*spelled.node(), *plain.node());
+    return spelled;
+  }
+
+  /// Each node is listed once, after its inputs.
+  void add(const NodePtr& node, std::span<const NodePtr> inputs,
+           std::shared_ptr<const void> payload);
+  /// Lists nothing more.
+  void stop();
+
+  [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+  [[nodiscard]] std::span<const NodePtr> inputs_of(const Entry& entry) const {
+    return std::span(inputs_).subspan(entry.first_input, entry.input_count);
+  }
+  /// The number of a node's entry, or `none`.
+  [[nodiscard]] std::size_t find(const Node& node) const;
+
+  /// Why the column must not leave the graph in this way, or null if it may.
+  virtual const char* objection(const Column& column, Exit exit) = 0;
+  virtual void note_check(const Check& /*check*/) {}
+  virtual void note_operand(const std::shared_ptr<ArrayState>& /*array*/) {}
+  virtual void note_result(const std::shared_ptr<ArrayState>& /*array*/) {}
+
+ private:
+  [[nodiscard]] std::size_t slot_of(const Node& node) const;
+  void equate(const Node& spelling, const Node& meaning);
+
+  std::vector<Entry> entries_;
+  std::vector<NodePtr> inputs_;
+  /// An open-addressed table of the entries' numbers, by their nodes' ids.
+  std::vector<std::size_t> numbers_;
+};
+
+/// A node of its own with the same values, which nothing made before can depend on. `size` must
+/// have the value of the column's.
+Column stand_in(const Column& column, const Size& size, Node::Role role = Node::Role::other);
+
+}  // namespace serrate::detail
