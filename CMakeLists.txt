@@ -17,6 +17,7 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 include(cmake/Backends.cmake)
 add_subdirectory(core)
+add_subdirectory(user_kernels)
 if(SERRATE_BUILD_PYTHON)
   add_subdirectory(python)
 endif()

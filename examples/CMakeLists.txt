@@ -6,3 +6,11 @@ target_link_libraries(serrate-info PRIVATE serrate::serrate)
 set_target_properties(serrate-info PROPERTIES INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}"
                       INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS serrate-info)
+
+add_executable(peak_fit peak_fit.cpp)
+target_link_libraries(peak_fit PRIVATE serrate::serrate)
+
+# It needs Kokkos itself, and a compiler for each GPU.
+if(SERRATE_BUILD_TESTS)
+  serrate_add_kernel_project(q6 "${CMAKE_CURRENT_SOURCE_DIR}/q6" host cuda hip)
+endif()

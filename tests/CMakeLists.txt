@@ -36,3 +36,9 @@ set_tests_properties(make_twin_device PROPERTIES FIXTURES_SETUP twin)
 add_test(NAME serrate_tests_with_twin_device COMMAND serrate_tests "[streams],[stress]")
 set_tests_properties(serrate_tests_with_twin_device PROPERTIES FIXTURES_REQUIRED twin
                      ENVIRONMENT "SERRATE_MODULE_PATH=${twin}:${SERRATE_MODULE_DIR}")
+
+serrate_add_kernel_project(user_kernel_tests "${CMAKE_CURRENT_SOURCE_DIR}/user_kernels" host cuda)
+foreach(backend IN LISTS built)
+  add_test(NAME user_kernel_tests-${backend} COMMAND "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/user_kernel_tests-${backend}")
+  set_tests_properties(user_kernel_tests-${backend} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()

@@ -1,0 +1,205 @@
+// A user's kernel is a primitive that fills one block of bytes: its fault, and then its results.
+#include <algorithm>
+#include <utility>
+
+#include "evaluate/evaluator.hpp"
+#include "layout/describe.hpp"
+#include "ops/fields.hpp"
+#include "ops/operation.hpp"
+#include "runtime/counters.hpp"
+#include "serrate/kernel_seam.hpp"
+
+namespace serrate::kernel::seam {
+namespace {
+
+using namespace detail;
+
+constexpr Index alignment = 256;
+constexpr Index fault_words = Index{2} * Fault::pieces;
+
+/// The node's inputs are the number of rows, where each output starts, and the kernel's inputs.
+struct Kernel {
+  std::function<void(Session&)> run;
+  std::size_t outputs;
+};
+
+class WorkerSession final : public Session {
+ public:
+  WorkerSession(Evaluator& evaluator, const Node& node) : evaluator_(&evaluator), node_(&node) {}
+
+  void* scratch(std::size_t bytes) override {
+    return scratch_
+        .emplace_back(evaluator_->launcher().allocate(DType::uint8, static_cast<Index>(bytes)))
+        .data();
+  }
+  void loop(Index items, std::function<void(Index, Index)> body) override {
+    evaluator_->launch(*node_, abi::HostLoop{items, std::move(body)});
+  }
+  void launched(Index items) override {
+    ++counters().launches;
+    if (evaluator_->journal)
+      evaluator_->journal->add(*node_, text("loop of ", counted(items, "item")));
+  }
+
+ private:
+  Evaluator* evaluator_;
+  const Node* node_;
+  std::vector<Buffer> scratch_;
+};
+
+Index resolve_input(Evaluator& evaluator, const Node& node, std::size_t number) {
+  return evaluator.resolve(size_from(Column(node.inputs[number])));
+}
+
+Buffer run_kernel(Evaluator& evaluator, const Node& node) {
+  const auto& kernel = *static_cast<const Kernel*>(node.payload.get());
+  const std::vector<Column> columns(node.inputs.begin() + 1 + static_cast<Index>(kernel.outputs),
+                                    node.inputs.end());
+  evaluator.materialize(columns);
+  std::vector<const void*> inputs;
+  for (const Column& column : columns) inputs.push_back(evaluator.buffer(column).data());
+
+  Buffer block = evaluator.allocate(node);
+  std::vector<void*> outputs;
+  for (std::size_t i = 1; i <= kernel.outputs; ++i)
+    outputs.push_back(block.at(resolve_input(evaluator, node, i)));
+  {
+    const BuildScope scope(node.origin, evaluator.launcher().stream().id);
+    evaluator.write(fill(INT64_MAX, fault_words), {}, {block.memory, DType::int64, fault_words});
+  }
+
+  WorkerSession session(evaluator, node);
+  session.rows = resolve_input(evaluator, node, 0);
+  session.inputs = inputs;
+  session.outputs = outputs;
+  session.fault = block.data<Fault>();
+  kernel.run(session);
+  return block;
+}
+
+/// `size` numbers from byte `start` of the block.
+Column part_of(const Column& block, const Size& start, DType dtype, const Size& size) {
+  const Primitive view = [](Evaluator& evaluator, const Node& node) -> Buffer {
+    const Index first = resolve_input(evaluator, node, 1);
+    const Index count = evaluator.resolve(node.size);
+    return {evaluator.buffer(Column(node.inputs[0])).part(first, 1).memory, node.dtype, count};
+  };
+  return Column(make_unique_node(
+      {.kind = Node::Kind::primitive, .dtype = dtype, .size = size, .primitive = view},
+      {block.node(), Column(start).node()}));
+}
+
+/// Lists the columns through which a kernel reads `layout` as `wanted`.
+void list_inputs(const Layout& layout, const Type& wanted, const std::string& path,
+                 std::vector<NodePtr>& columns) {
+  const auto [content, valid] = unwrap(layout);
+  const auto refuse = [&](std::string hint = {}) {
+    fail(ErrorKind::type,
+         text("the kernel reads ", path, " as ", to_string(wanted), ", and it is ",
+              brief_type(layout)),
+         std::move(hint));
+  };
+  if (wanted.kind == Type::Kind::option) {
+    columns.push_back(fill(both(valid, truth(true)), layout.length()).node());
+    return list_inputs(content, wanted.contents[0], path, columns);
+  }
+  if (valid && valid.constant() != 1) refuse("declare it as kernel::Maybe, or use fill_none");
+  if (wanted.kind == Type::Kind::number) {
+    const Leaf* leaf = content.as<Leaf>();
+    if (leaf == nullptr) refuse();
+    if (!leaf->is_unknown && promote(leaf->values.dtype(), wanted.dtype) != wanted.dtype)
+      refuse("convert it with values_astype");
+    columns.push_back(cast(leaf->values, wanted.dtype).node());
+  } else if (wanted.kind == Type::Kind::list) {
+    const List* list = content.as<List>();
+    if (list == nullptr) refuse();
+    columns.push_back(list->segments.offsets().node());
+    list_inputs(list->content, wanted.contents[0], path + "[i]", columns);
+  } else {
+    const Record* record = content.as<Record>();
+    if (record == nullptr) refuse();
+    for (std::size_t i = 0; i < wanted.fields.size(); ++i) {
+      const std::string& field = wanted.fields[i];
+      list_inputs(record->field(field_number(*record, field)), wanted.contents[i],
+                  text(path, ".", field), columns);
+    }
+  }
+}
+
+/// Calls `column` for each output in turn, and makes a layout of what it gives.
+Layout assemble(const Type& type, const Size& length, const std::function<Column(DType)>& column) {
+  if (type.kind == Type::Kind::number) return make_leaf(column(type.dtype));
+  if (type.kind == Type::Kind::option) {
+    const Column valid = column(DType::boolean);
+    return make_option(valid, assemble(type.contents[0], length, column));
+  }
+  std::vector<Layout> fields;
+  for (const Type& field : type.contents) fields.push_back(assemble(field, length, column));
+  return make_record({type.fields}, std::move(fields), length);
+}
+
+ErrorFacts explain_fault(Probe& at, std::span<const Column> words) {
+  const auto number = [&](Index first) {
+    std::uint64_t bits = 0;
+    for (int piece = 0; piece < Fault::pieces; ++piece) {
+      const auto word = static_cast<std::uint64_t>(at(words[first + piece]));
+      bits |= word % (1U << Fault::piece_bits) << (piece * Fault::piece_bits);
+    }
+    return static_cast<Index>(bits);
+  };
+  const Index row = at(words[0]) >> Fault::piece_bits;
+  const Index length = number(Fault::pieces);
+  if (length == Fault::exception)
+    return {.cause = text("the kernel threw an exception in row ", row, " or soon after"),
+            .list = row};
+  if (length == Fault::missing_value)
+    return {.cause = text("the kernel used a missing value in row ", row), .list = row};
+  const Index index = number(0);
+  return {.kind = ErrorKind::index,
+          .cause = text("index ", index, " is out of range for a list in row ", row, ", which has ",
+                        counted(length, "element")),
+          .list = row,
+          .value = index};
+}
+
+}  // namespace
+
+void* native_stream(Device device) { return StreamState::current(device)->native_stream(); }
+
+Array start(const Array& array, const Signature& signature, std::function<void(Session&)> run,
+            CallSite where) {
+  const Operation operation(signature.name, where, array);
+  const List* rows = as_lists(operation[0]);
+  if (rows == nullptr)
+    fail(ErrorKind::type, text("a kernel needs an array of rows, not ", brief_type(operation[0])));
+  const Size length = signature.reduces ? Size(1) : rows->content.length();
+
+  std::vector<NodePtr> inputs{Column(rows->content.length()).node()};
+  Size bytes = alignment;
+  assemble(signature.result, length, [&](DType dtype) {
+    inputs.push_back(Column(bytes).node());
+    bytes = bytes + (floor_divide(length * item_size(dtype), alignment) + 1) * alignment;
+    return fill(constant(0, dtype), length);
+  });
+  auto kernel = std::make_shared<Kernel>(Kernel{std::move(run), inputs.size() - 1});
+  list_inputs(rows->content, signature.row, "row", inputs);
+  const Column block(make_unique_node({.kind = Node::Kind::primitive,
+                                       .dtype = DType::uint8,
+                                       .size = bytes,
+                                       .primitive = &run_kernel},
+                                      inputs, std::move(kernel)));
+
+  const Column fault = part_of(block, 0, DType::int64, fault_words);
+  std::vector<Column> words;
+  for (Index i = 0; i < fault_words; ++i) words.push_back(element(fault, i));
+  require(differs(words[0], INT64_MAX), [=](Probe& at) { return explain_fault(at, words); });
+  auto start = inputs.begin();
+  const Layout results = assemble(signature.result, length, [&](DType dtype) {
+    return part_of(block, size_from(Column(*++start)), dtype, length);
+  });
+  Array result = operation.finish(signature.reduces ? results : as_array(results));
+  evaluate(result);
+  return result;
+}
+
+}  // namespace serrate::kernel::seam

@@ -1,0 +1,14 @@
+# A project of its own, built with each Kokkos as a user's would be.
+cmake_minimum_required(VERSION 3.25)
+project(user_kernel_tests LANGUAGES CXX)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+find_package(Catch2 3 REQUIRED)
+find_package(serrate REQUIRED)
+include("${serrate_DIR}/SerrateKernels.cmake")
+
+add_executable(${PROGRAM} kernels.cpp tests.cpp)
+serrate_target_kernels(${PROGRAM} kernels.cpp)
+target_include_directories(${PROGRAM} PRIVATE ../cpp)
+target_link_libraries(${PROGRAM} PRIVATE Catch2::Catch2)
+set_source_files_properties(tests.cpp PROPERTIES COMPILE_OPTIONS -O0)

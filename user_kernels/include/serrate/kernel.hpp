@@ -1,0 +1,133 @@
+// Your own kernels: one Kokkos lambda over the rows of an array. This header is optional, and the
+// only one that needs Kokkos; SerrateKernels.cmake builds code that includes it.
+//
+//   struct Muon { float pt; };
+//   SERRATE_RECORD(Muon, pt);
+//   struct Event { serrate::kernel::List<Muon> muons; };
+//   SERRATE_RECORD(Event, muons);
+//
+//   const Array leading = serrate::kernel::map<Event>(
+//       events, KOKKOS_LAMBDA(const Event& event) { return event.muons[0].pt; });
+#pragma once
+
+#include <type_traits>
+
+#include "serrate/async_value.hpp"
+#include "serrate/kernel/runner.hpp"
+#include "serrate/kernel/views.hpp"
+
+namespace serrate::kernel {
+
+namespace internal {
+
+template <class Row, class Result, class Function>
+struct MapRow {
+  Columns<Row> rows;
+  Columns<Result> results;
+  Fault* fault;
+  Function function;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index row) const {
+    results.write(row, function(rows.read(row, {fault, row})));
+  }
+};
+
+template <class Row, class Function>
+struct MappedRows {
+  Columns<Row> rows;
+  Fault* fault;
+  Function function;
+
+  KOKKOS_FORCEINLINE_FUNCTION auto operator[](Index row) const {
+    return function(rows.read(row, {fault, row}));
+  }
+};
+
+/// Combines each run of `each` terms, into `partials` or, if there is only one run, into `result`.
+template <class Terms, class Result, class Combine>
+struct FoldRun {
+  Terms terms;
+  Index count;
+  Index each;
+  Result identity;
+  Combine combine;
+  Result* partials;
+  Columns<Result> result;
+  const Fault* fault;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index run) const {
+    // A fault has left some partial results unwritten.
+    if (std::is_pointer_v<Terms> && fault->words[0] != INT64_MAX) return;
+    Result total = identity;
+    for (Index i = run * each; i < count && i < (run + 1) * each; ++i)
+      total = combine(total, terms[i]);
+    if (partials != nullptr) {
+      partials[run] = total;
+    } else {
+      result.write(0, total);
+    }
+  }
+};
+
+}  // namespace internal
+
+/// Calls `function(row)` for each item of `array`, seen as a `Row`, and gives the results as an
+/// array on the same device. The kernel is started in the order of the current stream. Does not
+/// wait.
+///
+/// A `Row` is a number, a `List`, a `Maybe`, or a struct of those that has SERRATE_RECORD. A result
+/// is the same, but has no `List`.
+/// @throws TypeError, FieldNotFoundError at once if the items are no `Row`s, and DeviceError if
+/// this program's Kokkos cannot use their device. IndexError at a read, for a bad index in the
+/// kernel.
+template <class Row, class Function>
+[[nodiscard]] Array map(const Array& array, const Function& function,
+                        CallSite where = Here::current()) {
+  using namespace internal;
+  using Result = std::decay_t<std::invoke_result_t<const Function&, const Row&>>;
+  constexpr const char* name = "kernel::map";
+  const auto run = [function,
+                    runner = Runner(name, array.device(), where)](seam::Session& session) {
+    runner.loop(session, session.rows, 1,
+                MapRow<Row, Result, Function>{columns_at<Row>(session.inputs),
+                                              columns_at<Result>(session.outputs), session.fault,
+                                              function});
+  };
+  return seam::start(array, {name, Columns<Row>::type(), Columns<Result>::type(), false}, run,
+                     where);
+}
+
+/// Combines `function(row)` over all the items of `array`, as for `map`. `combine(a, b)` must be
+/// associative, with `identity` as its neutral value, and need not commute: `a` is of earlier rows.
+/// The order is fixed, so a device repeats its bits. A struct gives a record.
+template <class Row, class Function, class Result, class Combine>
+[[nodiscard]] auto map_reduce(const Array& array, const Function& function, const Result& identity,
+                              const Combine& combine, CallSite where = Here::current()) {
+  using namespace internal;
+  static_assert(std::is_trivially_copyable_v<Result>, "partial results lie in the device's memory");
+  constexpr const char* name = "kernel::map_reduce";
+  const auto run = [function, identity, combine,
+                    runner = Runner(name, array.device(), where)](seam::Session& session) {
+    Index count = session.rows;
+    // Gives the partial results, or null after the last pass.
+    const auto pass = [&]<class Terms>(const Terms& terms, Index each) -> const Result* {
+      const Index runs = count > each ? (count + each - 1) / each : 1;
+      auto* partials =
+          static_cast<Result*>(runs > 1 ? session.scratch(runs * sizeof(Result)) : nullptr);
+      runner.loop(
+          session, runs, each,
+          FoldRun<Terms, Result, Combine>{terms, count, each, identity, combine, partials,
+                                          columns_at<Result>(session.outputs), session.fault});
+      count = runs;
+      return partials;
+    };
+    const MappedRows<Row, Function> rows{columns_at<Row>(session.inputs), session.fault, function};
+    const Result* partials = pass(rows, runner.is_on_gpu() ? 4 : 64);
+    while (partials != nullptr) partials = pass(partials, 64);
+  };
+  const Array total =
+      seam::start(array, {name, Columns<Row>::type(), Columns<Result>::type(), true}, run, where);
+  return AsyncValue<std::conditional_t<Number<Result>, Result, Value>>(total, where);
+}
+
+}  // namespace serrate::kernel
