@@ -26,9 +26,9 @@ def report(name: str, build: Callable[[], Iterable[Any]], repeats: int) -> None:
         work.wait()
         totals.append(time.perf_counter() - start)
     stats = ak.stats()
+    total, calling = (1e3 * statistics.median(times[1:]) for times in (totals, calls))
     print(
-        f"{name:32} first {1e3 * totals[0]:8.2f} ms, then {1e3 * statistics.median(totals[1:]):8.2f}"
-        f" ms of which {1e3 * statistics.median(calls[1:]):6.2f} calling;"
+        f"{name:32} first {1e3 * totals[0]:8.2f} ms, then {total:8.2f} ms ({calling:.2f} calling);"
         f" {stats['launches']} launches, peak {stats['peak_bytes'] / 2**20:.0f} MiB",
         flush=True,
     )

@@ -1,7 +1,9 @@
 """Every gradient rule against central differences, with empty lists and missing values."""
 
 import copy
+import functools
 import math
+import operator
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -176,6 +178,49 @@ REGULAR_FUNCTIONS = {
 @pytest.mark.parametrize("name", REGULAR_FUNCTIONS)
 def test_operations_on_regular_axes(name, device):
     check(REGULAR_FUNCTIONS[name], CUBE, device)
+
+
+def random_view(random, shape):
+    """A slice of an array of that shape, which may add axes."""
+    items = []
+    for length in shape:
+        start, stop = sorted(random.integers(length + 1, size=2))
+        ranges = [slice(None), slice(start, stop + 1), slice(start, None, 2), slice(stop, None, -3)]
+        items.append(ranges[random.integers(4)] if length == 0 or random.random() < 0.8 else -1)
+        items += [None] * int(random.random() < 0.15)
+    return tuple(items)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_slices_and_broadcasts_give_each_number_the_weights_of_its_copies(seed, device):
+    random = np.random.default_rng(seed)
+    for _ in range(100):
+        shape = random.choice([1, 2, 3, 6, 12], size=3)
+        sources = np.arange(shape.prod()).reshape(shape)
+        views = []
+        while len(views) < 2 and sources.ndim:
+            views.append(random_view(random, sources.shape))
+            sources = sources[views[-1]]
+        stretched = [random.choice([1, 4, 10]) if n == 1 else n for n in (1, *sources.shape)]
+        weights = random.integers(9, size=stretched).astype(float)
+
+        def loss(x, views=views, weights=weights):
+            return ak.sum(functools.reduce(operator.getitem, views, x) * weights)
+
+        copies = np.broadcast_to(sources, stretched).ravel()
+        expected = np.bincount(copies, weights.ravel(), shape.prod()).reshape(shape)
+        assert gradient_of(loss, np.zeros(shape), device) == expected.tolist(), (shape, views)
+
+
+@pytest.mark.parametrize("name", LIST_FUNCTIONS)
+def test_a_plan_replays_each_rule_on_lists_of_other_lengths(name, device):
+    step = ak.value_and_grad(lambda x: total(LIST_FUNCTIONS[name](x)))
+    planned = ak.plan(step)
+    other = [[0.9, 0.2], None, [0.6, None, 0.35, 0.7, None], [0.1, 0.8, 0.45], [], [0.55, 0.4]]
+    for data in (MISSING, other):
+        x = ak.Array(data, backend=device)
+        found, expected = ([part.to_list() for part in call(x)] for call in (planned, step))
+        assert numbers_in(found) == pytest.approx(numbers_in(expected), rel=1e-12, abs=1e-14)
 
 
 @pytest.mark.parametrize("rows", [1, 5, 21, 2500])

@@ -20,7 +20,7 @@ class Packer {
       : tasks_(&tasks), max_slots_(slots), emit_(std::move(emit)) {}
 
   /// Places a node, after the aligned inputs that are not in memory.
-  void add(const NodePtr& node);
+  void add(const NodePtr& root);
 
   /// Ends the current program.
   void close();

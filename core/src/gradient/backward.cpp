@@ -51,9 +51,9 @@ class Backward {
       const Node& input = *inputs[i];
       give(input, [&] {
         if (node.size.is(0) || input.size.is(0)) return Adjoint();
-        const Adjoint share = node.role == Node::Role::concatenate
-                                  ? adjoint.taken([&] { return iota(input.size, first); })
-                                  : through(entry, adjoint, i);
+        Adjoint share = node.role == Node::Role::concatenate
+                            ? adjoint.taken([&] { return iota(input.size, first); })
+                            : through(entry, adjoint, i);
         if (!share || !input.uniform || node.uniform) return share;
         const bool is_repeated = node.kind == Kind::compute || node.kind == Kind::fill;
         return through_repetition(share, is_repeated ? node.size : Size(1));

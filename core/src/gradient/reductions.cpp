@@ -25,7 +25,7 @@ Column cofactors(const Column& values, const Segments& lists) {
 
 Adjoint through_fold(const Adjoint& adjoint, Fold kind, const Column& values,
                      const Segments& lists) {
-  const Adjoint each = adjoint.taken([&] { return lists.parents(); });
+  Adjoint each = adjoint.taken([&] { return lists.parents(); });
   if (kind == Fold::sum) return each;
   if (kind == Fold::product) return each.times(cofactors(values, lists));
   // Items that tie for the extreme share its gradient.
@@ -51,7 +51,7 @@ Segments lists_of(const Column& given, const Size& count, const Size& total) {
 Adjoint through_primitive(const Adjoint& adjoint, const Column& result,
                           std::span<const NodePtr> inputs) {
   const Node& node = *result.node();
-  const Column first(inputs[0]);
+  Column first(inputs[0]);
   const Column second = inputs.size() > 1 ? Column(inputs[1]) : Column();
   switch (node.role) {
     case Role::fold:

@@ -52,7 +52,7 @@ Tape::Flow Tape::flow_of(const Node& node) {
 }
 
 Tape::Flow Tape::known_flow(const Node& node) const {
-  if (const std::size_t number = find(node); number != none) return flows_[number];
+  if (const std::size_t number = find(node); number < flows_.size()) return flows_[number];
   // A later node that is not on the tape is another thread's, and may depend on anything.
   const bool is_foreign = node.id > first_variable_ && node.kind != Kind::stored && has_rule(node);
   return {.obstacle = is_foreign ? &node : nullptr};

@@ -102,7 +102,7 @@ Adjoint through_repetition(const Adjoint& adjoint, const Size& copies) {
 Adjoint through_slice(const Adjoint& adjoint, const Column& start, const Size& count,
                       const Size& size) {
   if (start.constant() == 0 && count.is(size)) return adjoint;
-  const Column positions = iota(size) - start;
+  Column positions = iota(size) - start;
   return adjoint.taken([&] { return positions; })
       .only_where((positions >= 0) & (positions < count));
 }

@@ -139,7 +139,7 @@ Column fold(abi::Fold kind, const Column& values, const Segments& segments) {
     return results;
   };
   const bool locates = kind == abi::Fold::argmin || kind == abi::Fold::argmax;
-  const Column items = fill(values, segments.total());
+  Column items = fill(values, segments.total());
   const auto by_kernel = [&] {
     return primitive(run, locates ? DType::int64 : values.dtype(), segments.count(),
                      {items, as_input(segments)}, Role::fold, static_cast<Index>(kind));

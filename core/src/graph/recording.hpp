@@ -50,7 +50,8 @@ class Recording {
     return spelled;
   }
 
-  /// Each node is listed once, after its inputs.
+  /// Each node is listed once, after its inputs. Only a node that is older than the recording, and
+  /// is made again during it, may come after its readers.
   void add(const NodePtr& node, std::span<const NodePtr> inputs,
            std::shared_ptr<const void> payload);
   /// Lists nothing more.

@@ -11,7 +11,7 @@ void Capture::start(std::span<const Column> parts) {
 
 bool Capture::is_known_to_vary(const NodePtr& node) const {
   const std::size_t number = node ? find(*node) : none;
-  return number != none && varies_[number];
+  return number < varies_.size() && varies_[number];
 }
 
 bool Capture::varies(const Node& node) {
