@@ -6,6 +6,7 @@
 #include "backends/common/caching_pool.hpp"
 #include "backends/gpu/error_channel.hpp"
 #include "backends/gpu/fence.hpp"
+#include "backends/gpu/interop.hpp"
 #include "backends/gpu/kokkos_device.hpp"
 #include "backends/gpu/pinned_link.hpp"
 
@@ -25,13 +26,14 @@ class GpuQueue final : public abi::Queue {
                [this](void* address, std::size_t) { memory_.give_back(address); },
                [this] { memory_.flush(); }},
               &counters.allocations),
-        link_(stream_, events_, *executor_, counters) {}
+        link_(stream_, events_, *executor_, counters),
+        interop_(device, stream_) {}
 
   abi::Traits traits() const override { return gpu_traits(); }
   abi::Pool& pool() override { return pool_; }
   abi::ErrorChannel& errors() override { return errors_; }
   abi::HostLink* link() override { return &link_; }
-  void* native_stream() override { return stream_; }
+  abi::Interop* interop() override { return &interop_; }
   void attach() override { Api::set_device(device_); }
   bool idle() const override { return false; }
 
@@ -70,6 +72,7 @@ class GpuQueue final : public abi::Queue {
   EventStore<Api> events_;
   MappedErrorChannel<Api> errors_;
   PinnedLink<Api> link_;
+  StreamInterop<Api> interop_;
 };
 
 }  // namespace serrate::backend

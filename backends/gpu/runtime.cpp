@@ -93,6 +93,8 @@ void SharedRuntime::finish(Stream stream) {
   check(SERRATE_VENDOR(StreamSynchronize)(stream), "a kernel or copy");
 }
 
+void SharedRuntime::finish_device() noexcept { succeeded(SERRATE_VENDOR(DeviceSynchronize)()); }
+
 void SharedRuntime::check_launch() { check(SERRATE_VENDOR(GetLastError)(), "a kernel launch"); }
 
 SharedRuntime::Event SharedRuntime::create_event_with(unsigned flags, bool timed) {

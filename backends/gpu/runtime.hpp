@@ -48,6 +48,8 @@ class SharedRuntime {
 
   static Stream create_stream();
   static void finish(Stream stream);
+  /// Waits for every stream of the current device. A failure is left for its stream to report.
+  static void finish_device() noexcept;
   static void check_launch();
 
   static void record(Event event, Stream stream);

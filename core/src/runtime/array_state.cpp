@@ -74,6 +74,14 @@ std::vector<Submitted> submit(std::span<const ArrayPtr> arrays, Delivery deliver
   return results;
 }
 
+/// The layout of an array that has succeeded, made of the buffers that its worker has left.
+Layout delivered(const Submitted& result) {
+  return replace_parts(
+      *result.layout,
+      [&](const Column&, std::size_t n) { return stored(result.target->buffers[n]); },
+      [](const Size& size) { return Size(size.resolved()); });
+}
+
 std::optional<Started> started_of(ArrayState& array) {
   const std::scoped_lock lock(array.mutex);
   return array.started;
@@ -203,10 +211,7 @@ std::vector<Layout> read(std::span<const ArrayPtr> arrays, const char* reader, C
   auto gap = layouts.begin();
   for (std::size_t i = 0; i < results.size(); ++i) {
     if (results[i].started.failure()) continue;
-    const std::vector<Buffer>& buffers = results[i].target->buffers;
-    const Layout layout = replace_parts(
-        *results[i].layout, [&](const Column&, std::size_t n) { return stored(buffers[n]); },
-        [](const Size& size) { return Size(size.resolved()); });
+    const Layout layout = delivered(results[i]);
     if (is_single_value(layout)) {
       const std::scoped_lock lock(wanted[i]->mutex);
       wanted[i]->on_host = layout;
@@ -220,6 +225,22 @@ std::vector<Layout> read(std::span<const ArrayPtr> arrays, const char* reader, C
 
 Layout read(const Array& array, const char* reader, CallSite where) {
   return read({&Access::state(array), 1}, reader, where)[0];
+}
+
+std::vector<Layout> read_in_place(std::span<const ArrayPtr> arrays, const char* reader,
+                                  CallSite where) {
+  if (arrays.empty() || arrays[0]->stream->device() == Device()) return read(arrays, reader, where);
+  const std::vector<Submitted> results = submit(arrays, Delivery::on_device, true);
+  const CallerWait counted(reader, where);
+  FailurePtr failure;
+  for (const Submitted& result : results) {
+    result.started.completion->wait();
+    failure = earliest(failure, result.started.failure());
+  }
+  if (failure) failure->raise_at(reader, where);
+  std::vector<Layout> layouts;
+  for (const Submitted& result : results) layouts.push_back(delivered(result));
+  return layouts;
 }
 
 void read_sizes(const ArrayPtr& array, std::vector<Size> sizes, const char* reader,

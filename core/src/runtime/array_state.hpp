@@ -72,6 +72,10 @@ bool is_readable(ArrayState& array);
 std::vector<Layout> read(std::span<const ArrayPtr> arrays, const char* reader, CallSite where);
 Layout read(const Array& array, const char* reader, CallSite where);
 
+/// As `read`, but the buffers stay on the array's device, where any stream may now use them.
+std::vector<Layout> read_in_place(std::span<const ArrayPtr> arrays, const char* reader,
+                                  CallSite where);
+
 /// Waits until `sizes`, which belong to the array, have their values, if any depends on the data.
 void read_sizes(const ArrayPtr& array, std::vector<Size> sizes, const char* reader, CallSite where);
 

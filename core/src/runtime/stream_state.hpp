@@ -40,6 +40,7 @@ class StreamState {
   [[nodiscard]] DeviceMemory& memory() const { return *parts_.memory; }
   [[nodiscard]] void* native_stream() const { return parts_.queue->native_stream(); }
   [[nodiscard]] Mailbox& mailbox() const { return *parts_.mailbox; }
+  [[nodiscard]] const std::shared_ptr<abi::Queue>& queue() const { return parts_.queue; }
   [[nodiscard]] const std::shared_ptr<Patience>& patience() const { return parts_.patience; }
 
   /// A clock that advances with the data and the operations that the stream takes in.

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -80,6 +81,18 @@ struct Costs {
   Index batch_bytes = Index{128} << 20;
 };
 
+/// Orders a queue with the work of other libraries on its GPU. Any thread may use it.
+class Interop {
+ public:
+  virtual ~Interop() = default;
+  /// The vendor's handle of the queue's stream.
+  virtual std::uintptr_t native_stream() const = 0;
+  /// Holds later work, but not the caller, until the vendor's event at that address is reached.
+  virtual void wait_for_native(const void* event) = 0;
+  /// Blocks until the work that any library has queued on the device has ended.
+  virtual void finish_device() noexcept = 0;
+};
+
 /// What the core must know to write programs for a backend and to wait for it.
 struct Traits {
   bool reuses_inputs;  // A result may take the slots of its own inputs.
@@ -98,8 +111,8 @@ class Queue {
   virtual ErrorChannel& errors() = 0;
   /// Null if the device's memory is the host's.
   virtual HostLink* link() = 0;
-  /// The vendor's stream, on which a user's kernel may be launched. Null for a CPU.
-  virtual void* native_stream() { return nullptr; }
+  /// Null if the device has no streams that other libraries know.
+  virtual Interop* interop() { return nullptr; }
   /// Makes the calling thread the one that uses this queue.
   virtual void attach() = 0;
   /// The temporary bytes that `launch` needs.
@@ -139,7 +152,7 @@ class Backend {
 };
 
 /// Changes with every change to the headers in this folder.
-inline constexpr int interface_version = 1;
+inline constexpr int interface_version = 2;
 
 /// What a module exports, under the name `serrate_module`. This layout never changes.
 struct Module {
