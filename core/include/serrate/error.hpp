@@ -5,6 +5,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 #include "serrate/call_site.hpp"
 #include "serrate/dtype.hpp"
@@ -44,6 +45,13 @@ struct ErrorFacts {
   /// For an error that arrived later, the read that raised it.
   std::string reported_by{};
   CallSite reported_at{};
+  /// For data from `Chunks`: its file, the chunk's first row and the row after its last, and the
+  /// row at fault if it can be traced.
+  std::string file{};
+  std::optional<std::pair<Index, Index>> chunk_rows{};
+  std::optional<Index> row{};
+  /// The process of a `Cluster` on which it happened.
+  std::optional<int> rank{};
 };
 
 /// The base of every exception that serrate throws.

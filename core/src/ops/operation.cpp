@@ -71,7 +71,8 @@ Operation::Operation(const char* name, CallSite where, std::shared_ptr<StreamSta
       origin_(outer_ != nullptr ? outer_->origin_ : Origin{name, where, ++operations_called}),
       stream_(std::move(stream)),
       scope_(origin_, stream_->id()),
-      span_({name, "call", where}) {
+      span_({name, "call", where}),
+      lineage_(name) {
   innermost_operation = this;
 }
 
@@ -108,6 +109,7 @@ void Operation::add(const Array& operand) {
     guard_exit(state->layout(), Exit::transfer, origin_.name, origin_.site);
   add(operand.device() == stream_->device() ? operand_on(state, *stream_)
                                             : transfer(state, *stream_));
+  lineage_.add(*state, layouts_.back(), *stream_);
 }
 
 void Operation::add(const Contents& operand) {
@@ -157,9 +159,10 @@ Array Operation::finish(const Layout& layout) const {
   stream_->take_in(operation_bytes);
   auto state = std::make_shared<ArrayState>(
       stream_, Contents{with_regular_outside(layout), verdicts_[0], depth_, since_, watched_});
+  state->provenance = lineage_.of(state->contents.layout);
   for (Recording* recording : Recording::active()) recording->note_result(state);
   if (outer_ != nullptr) return Access::wrap(std::move(state));
-  if (!layout.has_lists()) stream_->unstarted_values().add(state);
+  if (!layout.has_lists() || state->provenance.is_summary) stream_->unstarted_values().add(state);
   Array result = Access::wrap(std::move(state));
   if (raises_at_each_call()) evaluate(result).wait(origin_.site);
   return result;
@@ -184,7 +187,10 @@ ErrorFacts Operation::context() const {
 }
 
 void fail(ErrorFacts facts) {
-  if (innermost_operation != nullptr) add_context(facts, innermost_operation->context());
+  if (innermost_operation != nullptr) {
+    add_context(facts, innermost_operation->context());
+    innermost_operation->lineage_.locate(facts);
+  }
   raise(std::move(facts));
 }
 
@@ -202,6 +208,7 @@ void require(Check check) {
   std::erase(operation.verdicts_, nullptr);
   const auto verdict =
       std::make_shared<Verdict>(operation.stream_->id(), std::move(operation.verdicts_));
+  check.explain = operation.lineage_.locating(check.fault, std::move(check.explain));
   verdict->check = std::make_unique<Check>(std::move(check));
   operation.verdicts_ = {verdict};
   operation.stream_->add_check(verdict);

@@ -15,6 +15,7 @@
 #include <string>
 #include <vector>
 
+#include "ops/lineage.hpp"
 #include "runtime/array_state.hpp"
 #include "serrate/error.hpp"
 #include "support/text.hpp"
@@ -51,6 +52,8 @@ class Operation {
   [[nodiscard]] const Origin& origin() const { return origin_; }
   [[nodiscard]] StreamState& stream() const { return *stream_; }
 
+  [[nodiscard]] Lineage& lineage() { return lineage_; }
+
   /// Adds an operand from any device.
   Layout bring(const Array& array);
 
@@ -84,6 +87,7 @@ class Operation {
   std::shared_ptr<StreamState> stream_;
   BuildScope scope_;
   TraceSpan span_;
+  Lineage lineage_;
   std::vector<Layout> layouts_;
   mutable std::vector<VerdictPtr> verdicts_;
   int depth_ = 0;

@@ -314,6 +314,20 @@ Layout apply(const Layout& layout, const Cursor& at) {
   return make_list(kept.segments, apply(take(list->content, kept.positions), next), list->flavor);
 }
 
+/// Applies a slice's outermost step to the numbers of a chunk's rows too.
+void follow_rows(Operation& operation, Steps steps) {
+  Lineage& lineage = operation.lineage();
+  const Column rows = lineage.rows_of(operation[0]);
+  if (!rows || steps.empty() || std::holds_alternative<Jagged>(steps[0])) return;
+  const auto* range = std::get_if<Range>(steps.data());
+  if (range != nullptr && !range->start && !range->stop && range->step == 1) return;
+  lineage.select({});
+  if (range == nullptr && !std::holds_alternative<Positions>(steps[0])) return;
+  const Layout kept = apply(as_array(make_leaf(rows)), {steps.first(1)});
+  if (const Leaf* leaf = unwrap(as_lists(kept)->content).content.as<Leaf>())
+    lineage.select(leaf->values);
+}
+
 }  // namespace
 
 Array Array::operator[](const Slice& slice) const {
@@ -330,6 +344,7 @@ Array Array::operator[](const Slice& slice) const {
   };
   const Layout layout = select_fields(operation[0], slice.items());
   const std::vector<Step> steps = read_steps(slice, operation, layout);
+  follow_rows(operation, steps);
   return operation.finish(apply(layout, {steps}));
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "layout/layout.hpp"
+#include "runtime/provenance.hpp"
 #include "runtime/result_state.hpp"
 #include "runtime/stream_state.hpp"
 
@@ -30,6 +31,8 @@ struct Contents {
 
 struct ArrayState {
   const std::shared_ptr<StreamState> stream;
+  /// Set once, before the array is handed out.
+  Provenance provenance;
 
   std::mutex mutex;
   Contents contents;

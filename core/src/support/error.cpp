@@ -17,6 +17,12 @@ std::string message(const ErrorFacts& facts) {
     if (!facts.arguments.empty()) result += text(" of ", facts.arguments);
     if (!facts.device.empty()) result += text(" on ", facts.device);
   }
+  if (facts.row) {
+    result += text("\n  in row ", *facts.row, " of ", facts.file);
+  } else if (const auto& rows = facts.chunk_rows) {
+    result += text("\n  in rows ", rows->first, " to ", rows->second - 1, " of ", facts.file);
+  }
+  if (facts.rank) result += text("\n  on rank ", *facts.rank);
   if (facts.called_at.file != nullptr)
     result += text("\n  called at   ", describe(facts.called_at));
   if (!facts.reported_by.empty()) {
