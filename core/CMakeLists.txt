@@ -2,6 +2,7 @@ find_package(Threads REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(Parquet REQUIRED)
+find_package(dlpack REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(serrate SHARED ${sources})
@@ -18,7 +19,7 @@ set_source_files_properties(src/runtime/counters.cpp PROPERTIES
 target_compile_options(serrate PRIVATE -fno-semantic-interposition $<$<CONFIG:Release>:-O2>)
 target_link_options(serrate PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 target_link_libraries(serrate PRIVATE Parquet::parquet_shared simdjson::simdjson spdlog::spdlog
-                                      Threads::Threads ${CMAKE_DL_LIBS})
+                                      dlpack::dlpack Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(serrate PROPERTIES VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH_USE_LINK_PATH ON)
 

@@ -40,6 +40,23 @@ using BufferSource =
 /// @throws TypeError for a single value.
 [[nodiscard]] Buffers to_buffers(const Array& array, CallSite where = Here::current());
 
+/// An array taken apart on its own device.
+struct BufferArrays {
+  std::string form;
+  Index length = 0;
+  /// Flat arrays of numbers, which `to_dlpack` can hand to another library.
+  std::map<std::string, Array> container;
+};
+
+/// As `to_buffers`, a read, but the buffers stay on the array's device and share its memory.
+[[nodiscard]] BufferArrays to_buffer_arrays(const Array& array, CallSite where = Here::current());
+
+/// As `from_buffers`, but shares the memory of flat arrays, such as `from_dlpack` gives. A GPU
+/// checks the offsets and indexes itself, so there a bad one is raised by a read.
+/// @throws TypeError if a buffer is no flat array of numbers.
+[[nodiscard]] Array from_buffer_arrays(const BufferArrays& buffers,
+                                       CallSite where = Here::current());
+
 /// Waits for `array`, and gives the message of the error that a read would raise, or an empty
 /// string. Its structure needs no check, since invalid buffers never become an array.
 [[nodiscard]] std::string validity_error(const Array& array, CallSite where = Here::current());

@@ -111,7 +111,7 @@ void read_parameters(Json node, Form& form) {
 
 class Parser {
  public:
-  explicit Parser(const BufferSource& source) : source_(&source) {}
+  explicit Parser(const FormSource& source) : source_(&source) {}
 
   Form parse(Json node) const {
     const Kind kind = kind_of(member<std::string_view>(node, "class"));
@@ -129,8 +129,9 @@ class Parser {
               Index (*to_items)(Index) = nullptr) const {
     const std::optional<Json> key = find(node, "form_key");
     const std::string_view name = key ? as<std::string_view>(*key, "form_key") : "None";
-    const FormBuffer& buffer = form.buffers.emplace_back(
-        FormBuffer{in_quotes(text(name, "-", role)), (*source_)(name, role), dtype});
+    FormBuffer& buffer = form.buffers.emplace_back((*source_)(name, role));
+    buffer.key = in_quotes(text(name, "-", role));
+    buffer.dtype = dtype;
     bound(form, to_items != nullptr ? to_items(buffer.size()) : buffer.size(), buffer.key);
   }
 
@@ -205,12 +206,12 @@ class Parser {
     return form;
   }
 
-  const BufferSource* source_;
+  const FormSource* source_;
 };
 
 }  // namespace
 
-Form parse_form(std::string_view json, const BufferSource& source) {
+Form parse_form(std::string_view json, const FormSource& source) {
   // Every algorithm recurses over the type, so its depth is bounded.
   constexpr std::size_t max_depth = 400;
   simdjson::dom::parser parser;

@@ -89,10 +89,12 @@ void GrowingColumn::begin_record(bool is_tuple) {
 GrowingColumn& GrowingColumn::field(std::string_view name) {
   // Records nearly always list their fields in one order.
   if (next_field_ >= names_.size() || names_[next_field_] != name) {
-    next_field_ = static_cast<std::size_t>(std::ranges::find(names_, name) - names_.begin());
+    const auto known = numbers_.find(name);
+    next_field_ = known != numbers_.end() ? known->second : names_.size();
   }
   if (next_field_ == names_.size()) {
     if (kind_ == Kind::tuple && has_records_) refuse_union("tuples of different lengths");
+    numbers_.emplace(name, names_.size());
     names_.emplace_back(name);
     GrowingColumn& added = *children_.emplace_back(std::make_unique<GrowingColumn>());
     added.is_optional_ = has_records_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -55,6 +56,7 @@ class GrowingColumn {
 
   bool has_records_ = false;
   std::vector<std::string> names_;
+  std::map<std::string, std::size_t, std::less<>> numbers_;
   std::vector<std::unique_ptr<GrowingColumn>> children_;
   std::size_t next_field_ = 0;
 };

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "io/to_host.hpp"
+#include "exchange/foreign.hpp"
 #include "ops/operation.hpp"
 #include "serrate/buffers.hpp"
 
@@ -17,25 +17,13 @@ bool has_placeholders(const Layout& layout) {
   return record != nullptr && std::ranges::any_of(record->table->columns, &has_placeholders);
 }
 
-Dense shared(const Column& column) {
-  return {column.dtype(), {column.size().resolved()}, column.node()->buffer.memory, nullptr};
-}
-
-/// `start`, `start + step`... for what a layout describes without a buffer.
-template <class T>
-Dense sequence(Index count, Index start, Index step) {
-  const auto values = std::make_shared<T[]>(static_cast<std::size_t>(count) + 1);
-  for (Index i = 0; i < count; ++i) values[i] = static_cast<T>(start + i * step);
-  return {dtype_of<T>, {count}, values, nullptr};
-}
-
 std::string parameter(std::string_view name, std::string_view value) {
   return value.empty() ? "" : text(R"(,"parameters":{")", name, R"(":)", in_quotes(value), "}");
 }
 
 class FormWriter {
  public:
-  std::map<std::string, Dense> container;
+  std::map<std::string, Column> container;
 
   /// `characters` is the kind of array that the bytes of a string are.
   std::string write(const Layout& layout, std::string_view characters = {}) {
@@ -52,7 +40,7 @@ class FormWriter {
   std::string leaf(const Layout& layout, const std::string& key) {
     const auto& [values, is_unknown] = *layout.as<Leaf>();
     if (is_unknown) return R"("EmptyArray")";
-    container[key + "-data"] = shared(values);
+    container[key + "-data"] = values;
     return text(R"("NumpyArray","primitive":")", to_string(values.dtype()), "\"");
   }
 
@@ -61,9 +49,7 @@ class FormWriter {
     const Index width = segments.width().resolved();
     if (list.is_regular())
       return text(R"("RegularArray","size":)", width, R"(,"content":)", write(list.content));
-    container[key + "-offsets"] = segments.is_uniform()
-                                      ? sequence<Index>(segments.count().resolved() + 1, 0, width)
-                                      : shared(segments.offsets());
+    container[key + "-offsets"] = segments.offsets();
     const std::string head = R"("ListOffsetArray","offsets":"i64","content":)";
     if (!list.is_text()) return head + write(list.content);
     const bool is_string = list.flavor == Flavor::string;
@@ -77,12 +63,10 @@ class FormWriter {
     std::string head = R"("UnmaskedArray")";
     if (has_placeholders(content)) {
       head = R"("IndexedOptionArray","index":"i64")";
-      container[key + "-index"] = sequence<Index>(length, -1, 0);
+      container[key + "-index"] = fill(-1, length);
     } else if (valid.constant() != 1) {
       head = R"("ByteMaskedArray","mask":"i8","valid_when":true)";
-      Dense& mask = container[key + "-mask"];
-      mask = valid.constant() ? sequence<std::int8_t>(length, 0, 0) : shared(valid);
-      mask.dtype = DType::int8;
+      container[key + "-mask"] = valid;
     }
     return text(head, R"(,"content":)", write(content));
   }
@@ -104,11 +88,25 @@ class FormWriter {
 
 }  // namespace
 
-Buffers to_buffers(const Array& array, CallSite where) {
-  const Layout items = read_items(array, "to_buffers", where);
+BufferArrays to_buffer_arrays(const Array& array, CallSite where) {
+  const Operation operation("to_buffers", where, array);
+  const Layout items = computed_items(operation, "to_buffers", where);
   FormWriter writer;
-  std::string form = writer.write(items);
-  return {std::move(form), items.length().resolved(), std::move(writer.container)};
+  BufferArrays buffers{writer.write(items), items.length().resolved(), {}};
+  for (const auto& [key, column] : writer.container)
+    buffers.container.emplace(key, operation.finish(as_array(make_leaf(column))));
+  return buffers;
+}
+
+Buffers to_buffers(const Array& array, CallSite where) {
+  const Array on_host = to_backend(array, Device(), where);
+  BufferArrays parts = to_buffer_arrays(on_host, where);
+  Buffers buffers{std::move(parts.form), parts.length, {}};
+  for (const auto& [key, buffer] : parts.container) {
+    Dense& dense = buffers.container[key] = to_dense(buffer, where);
+    if (key.ends_with("-mask")) dense.dtype = DType::int8;
+  }
+  return buffers;
 }
 
 std::string validity_error(const Array& array, CallSite where) {

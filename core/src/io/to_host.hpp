@@ -22,7 +22,7 @@ inline bool host_is_valid(const Column& valid, Index item) {
   return valid.constant() ? valid.constant() != 0 : host_data<bool>(valid)[item];
 }
 
-/// Reads an array, and gives its items.
+/// Reads an array, and gives its items in host memory.
 /// @throws TypeError for a single or missing value.
 Layout read_items(const Array& array, const char* reader, CallSite where);
 

@@ -1,0 +1,39 @@
+// Which columns a reader takes.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "serrate/files.hpp"
+
+namespace serrate::detail {
+
+/// The path of a field inside `parent`. Lists have no part in paths.
+inline std::string path_under(const std::string& parent, std::string_view name) {
+  return parent.empty() ? std::string(name) : parent + '.' + std::string(name);
+}
+
+class ColumnChoice {
+ public:
+  explicit ColumnChoice(const ColumnNames& columns = {});
+
+  [[nodiscard]] bool takes_all() const { return takes_all_; }
+  /// Whether the field at `path` is chosen, with all that is under it.
+  bool takes(const std::string& path);
+  /// Whether a field under `path` may be chosen.
+  [[nodiscard]] bool looks_into(const std::string& path) const;
+
+  /// @throws FieldNotFoundError if a pattern has matched nothing in `source`.
+  void require_all_found(const std::string& source) const;
+
+ private:
+  struct Pattern {
+    std::string text;
+    bool is_found = false;
+  };
+
+  bool takes_all_;
+  std::vector<Pattern> patterns_;
+};
+
+}  // namespace serrate::detail

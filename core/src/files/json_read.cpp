@@ -1,0 +1,272 @@
+#include <simdjson.h>
+
+#include <array>
+#include <cmath>
+#include <limits>
+#include <map>
+
+#include "exchange/column_choice.hpp"
+#include "files/json_text.hpp"
+#include "files/paths.hpp"
+#include "ops/operation.hpp"
+#include "serrate/json.hpp"
+#include "serrate/slice.hpp"
+
+namespace serrate {
+namespace {
+
+using namespace detail;
+namespace json = simdjson::ondemand;
+
+constexpr int max_depth = 200;
+constexpr std::string_view whitespace = " \t\r\n";
+constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr std::array<std::pair<std::string_view, double>, 3> non_finite_words{
+    {{"NaN", std::numeric_limits<double>::quiet_NaN()},
+     {"Infinity", infinity},
+     {"-Infinity", -infinity}}};
+
+/// Receives the fields that are not chosen, which must still be well formed.
+class Discard final : public Sink {
+  void missing() override {}
+  void number(Scalar /*value*/) override {}
+  void string(std::string_view /*text*/) override {}
+  void bytes(std::string_view /*data*/) override {}
+  void begin_list() override {}
+  void end_list() override {}
+  void begin_record(bool /*is_tuple*/) override {}
+  void field(std::string_view /*name*/) override {}
+  void end_record() override {}
+};
+
+/// Builds one array from any number of texts.
+class JsonReader {
+ public:
+  explicit JsonReader(const JsonOptions& options) : options_(&options), choice_(options.columns) {}
+
+  /// `text` must be followed by simdjson's padding. False if it is one value that is no list.
+  bool read(std::string_view text, const std::string& source) {
+    if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
+      fail(ErrorKind::value, source + " is in UTF-16 or UTF-32; save it as UTF-8");
+    if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+    try {
+      if (!options_->line_delimited) return read_document(text, true);
+      for (std::string_view rest = text; !rest.empty();) {
+        const std::string_view line = rest.substr(0, rest.find('\n'));
+        if (line.find_first_not_of(whitespace) != std::string_view::npos)
+          read_document(line, false);
+        rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+      }
+      return true;
+    } catch (const Error& error) {
+      ErrorFacts facts = error.facts();
+      facts.cause =
+          detail::text(source, ", ", line_and_column(text, at_ - text.data()), ": ", facts.cause);
+      if (facts.kind == ErrorKind::not_implemented && !path_.empty()) {
+        facts.cause += detail::text(", in the column ", in_quotes(path_));
+        facts.hint = "choose the other columns with the option 'columns'";
+      }
+      raise(std::move(facts));
+    }
+  }
+
+  Array finish(const std::string& source) const {
+    Array items = builder_.snapshot();
+    if (items.size() > 0) choice_.require_all_found(source);
+    return items;
+  }
+
+ private:
+  [[noreturn]] static void refuse(const std::string& problem, std::string hint = {}) {
+    fail(ErrorKind::value, "the JSON is malformed: " + problem, std::move(hint));
+  }
+
+  /// Points `at_` to the fault. simdjson has no position for those that its first pass finds.
+  void check(simdjson::error_code error) {
+    using enum simdjson::error_code;
+    if (error == SUCCESS) return;
+    const std::size_t last = document_text_.find_last_not_of(whitespace);
+    switch (error) {
+      case EMPTY: refuse("it is empty");
+      case CAPACITY: fail(ErrorKind::value, "one JSON value cannot exceed 4 GiB", "use JSON Lines");
+      case MEMALLOC: throw std::bad_alloc();
+      case UTF8_ERROR:
+        at_ = document_text_.data() + find_bad_utf8(document_text_);
+        refuse("it is not UTF-8");
+      case UNCLOSED_STRING:
+      case UNESCAPED_CHARS:
+        at_ = document_text_.data() + find_bad_string(document_text_);
+        refuse("a string is not closed, or has a control character");
+      case INCOMPLETE_ARRAY_OR_OBJECT:
+        at_ = document_text_.data() + last;
+        refuse("it does not end with the bracket that closes it", several_values_hint());
+      case STRING_ERROR: refuse("a string has a bad escape");
+      case NUMBER_ERROR:
+      case NUMBER_OUT_OF_RANGE: refuse("a number is misspelt or out of range");
+      case TAPE_ERROR:
+        if (const char* next = nullptr; document_.current_location().get(next) == SUCCESS)
+          at_ = next;
+        refuse("a comma, colon, bracket or quoted key is missing or out of place");
+      default: refuse("a value is missing or misspelt");
+    }
+  }
+
+  template <class T>
+  T checked(simdjson::simdjson_result<T> result) {
+    check(result.error());
+    return std::move(result).value_unsafe();
+  }
+
+  std::string several_values_hint() const {
+    return options_->line_delimited ? "with line_delimited, each value must be on one line"
+                                    : "if each line is a value, use line_delimited";
+  }
+
+  bool read_document(std::string_view text, bool spreads_list) {
+    document_text_ = text;
+    at_ = text.data();
+    check(parser_.iterate(text.data(), text.size(), text.size() + simdjson::SIMDJSON_PADDING)
+              .get(document_));
+    const bool is_spread =
+        spreads_list && document_.type().value_unsafe() == json::json_type::array;
+    if (is_spread) {
+      feed_items(document_, builder_, 0);
+    } else {
+      feed(document_, builder_, 0);
+    }
+    if (!document_.at_end()) {
+      at_ = checked(document_.current_location());
+      refuse("more follows the end of the value", several_values_hint());
+    }
+    return is_spread;
+  }
+
+  /// `Node` is a document or a value.
+  template <class Node>
+  void feed(Node& node, Sink& sink, int depth) {
+    std::string_view token =
+        checked(simdjson::simdjson_result<std::string_view>(node.raw_json_token()));
+    at_ = token.data();
+    token = token.substr(0, token.find_last_not_of(whitespace) + 1);
+    const char first = token.empty() ? ' ' : token[0];
+    if ((first == '[' || first == '{') && depth == max_depth)
+      fail(ErrorKind::value, text("the values are nested more than ", max_depth, " deep"));
+    if (first == '[') {
+      sink.begin_list();
+      feed_items(node, sink, depth + 1);
+      return sink.end_list();
+    }
+    if (first == '{') return feed_record(node, sink, depth + 1);
+    if (first == '"') return feed_string(checked(node.get_string()), sink);
+    if (token == "null" || token == "true" || token == "false") {
+      skip_word(node);
+      return first == 'n' ? sink.missing() : sink.number(first == 't');
+    }
+    for (const auto& [word, value] : non_finite_words) {
+      if (token != word) continue;
+      skip_word(node);
+      return sink.number(value);
+    }
+    if (first != '-' && (first < '0' || first > '9')) check(simdjson::INCORRECT_TYPE);
+    feed_number(node, sink);
+  }
+
+  /// A value that is left unread is skipped by its container, which a document lacks.
+  static void skip_word(json::value& /*value*/) {}
+  void skip_word(json::document& document) { static_cast<void>(checked(document.raw_json())); }
+
+  template <class Node>
+  void feed_number(Node& node, Sink& sink) {
+    if (checked(node.get_number_type()) == json::number_type::big_integer)
+      return sink.number(checked(node.get_double()));
+    const json::number number = checked(node.get_number());
+    sink.number(number.is_int64()    ? Scalar(number.get_int64())
+                : number.is_uint64() ? Scalar(number.get_uint64())
+                                     : Scalar(number.get_double()));
+  }
+
+  void feed_string(std::string_view text, Sink& sink) const {
+    const auto& [nan, posinf, neginf] = options_->non_finite;
+    if (nan == text) return sink.number(std::numeric_limits<double>::quiet_NaN());
+    if (posinf == text) return sink.number(infinity);
+    if (neginf == text) return sink.number(-infinity);
+    sink.string(text);
+  }
+
+  template <class Node>
+  void feed_items(Node& node, Sink& sink, int depth) {
+    for (auto item : checked(node.get_array())) {
+      json::value value = checked(std::move(item));
+      feed(value, sink, depth);
+    }
+  }
+
+  template <class Node>
+  void feed_record(Node& node, Sink& sink, int depth) {
+    sink.begin_record(false);
+    const std::size_t parent = path_.size();
+    for (auto member : checked(node.get_object())) {
+      json::field field = checked(std::move(member));
+      at_ = field.key().raw() - 1;
+      const std::string_view name = checked(field.unescaped_key(false));
+      if (parent > 0) path_ += '.';
+      path_ += name;
+      Sink& target = is_chosen() ? sink : discard_;
+      target.field(name);
+      feed(field.value(), target, depth);
+      path_.resize(parent);
+    }
+    sink.end_record();
+  }
+
+  bool is_chosen() {
+    if (choice_.takes_all()) return true;
+    const auto [entry, is_new] = chosen_.try_emplace(path_);
+    if (is_new) entry->second = choice_.takes(path_) || choice_.looks_into(path_);
+    return entry->second;
+  }
+
+  const JsonOptions* options_;
+  ColumnChoice choice_;
+  std::map<std::string, bool> chosen_;
+  Builder builder_;
+  Discard discard_;
+  json::parser parser_;
+  json::document document_;
+  std::string_view document_text_;
+  /// The token and the field that are being read.
+  const char* at_ = nullptr;
+  std::string path_;
+};
+
+}  // namespace
+
+Array from_json(std::string_view text, CallSite where) {
+  return from_json(text, JsonOptions(), where);
+}
+
+Array from_json(std::string_view text, const JsonOptions& options, CallSite where) {
+  const Operation operation("from_json", where, Device());
+  JsonReader reader(options);
+  const bool has_items = reader.read(simdjson::padded_string(text), "the text");
+  const Array items = reader.finish("the text");
+  return has_items ? items : items[0];
+}
+
+Array from_json_file(const Files& files, const JsonOptions& options, CallSite where) {
+  constexpr std::array<std::string_view, 3> extensions{".json", ".jsonl", ".ndjson"};
+  const Operation operation("from_json", where, Device());
+  const Unlocked unlocked;
+  JsonReader reader(options);
+  const std::vector<std::filesystem::path> paths = expand(files, {"JSON", extensions});
+  bool has_items = paths.size() > 1 || paths != files.paths;
+  for (const std::filesystem::path& path : paths) {
+    has_items =
+        reader.read(read_whole(path, simdjson::SIMDJSON_PADDING), path.string()) || has_items;
+    unlocked.poll();
+  }
+  const Array items = reader.finish(paths[0].string());
+  return has_items ? items : items[0];
+}
+
+}  // namespace serrate

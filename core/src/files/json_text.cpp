@@ -1,0 +1,46 @@
+#include "files/json_text.hpp"
+
+#include <simdjson.h>
+
+#include <algorithm>
+
+#include "support/text.hpp"
+
+namespace serrate::detail {
+namespace {
+
+bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80U; }
+
+}  // namespace
+
+std::string line_and_column(std::string_view text, std::size_t position) {
+  const std::string_view before = text.substr(0, position);
+  const std::string_view line = before.substr(before.rfind('\n') + 1);
+  return detail::text("line ", std::ranges::count(before, '\n') + 1, ", column ",
+                      std::ranges::count_if(line, &starts_character) + 1);
+}
+
+std::size_t find_bad_utf8(std::string_view text) {
+  for (std::size_t start = 0, stop = 0; start < text.size(); start = stop) {
+    for (++stop; stop < text.size() && !starts_character(text[stop]);) ++stop;
+    if (!simdjson::validate_utf8(text.data() + start, stop - start)) return start;
+  }
+  return 0;
+}
+
+std::size_t find_bad_string(std::string_view text) {
+  std::size_t opening = 0;
+  bool is_inside = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (is_inside && static_cast<unsigned char>(text[i]) < ' ') return i;
+    if (text[i] == '\\') {
+      ++i;
+    } else if (text[i] == '"') {
+      is_inside = !is_inside;
+      if (is_inside) opening = i;
+    }
+  }
+  return opening;
+}
+
+}  // namespace serrate::detail
