@@ -1,0 +1,46 @@
+// An analysis over all the chunks of many files.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "serrate/chunks.hpp"
+
+namespace serrate {
+
+/// How the results of two chunks or processes become one, number by number.
+enum class Combine : std::uint8_t {
+  sum,  ///< In `int64`, `uint64` or `float64`.
+  min,
+  max,
+  same,  ///< They must be equal, as a histogram's edges are.
+};
+
+/// One result of an analysis: a single value or a rectangular array of numbers, whose shape is the
+/// same for all chunks.
+struct Partial {
+  Array value;
+  Combine how = Combine::sum;
+
+  Partial(Array result, Combine rule = Combine::sum) : value(std::move(result)), how(rule) {}
+};
+
+using Analysis = std::function<std::vector<Partial>(const Array& chunk)>;
+
+/// Calls `analysis` on each chunk, and combines its results on the device. Without any rows, it is
+/// called once on an empty chunk.
+///
+///     const auto spectrum = [](const Array& events) -> std::vector<Partial> {
+///       return {histogram(events["pt"], {100, 0.0, 200.0}).counts, {max(events["pt"]),
+///       Combine::max}};
+///     };
+///     std::vector<Array> totals = accumulate(spectrum, "data/*.parquet", {.device = "cuda"});
+///
+/// @throws Error the first that a chunk meets, without reading the remaining ones; TypeError for a
+/// result that cannot be combined, and ValueError if its shape changes.
+[[nodiscard]] std::vector<Array> accumulate(const Analysis& analysis, const Files& files,
+                                            const ChunkOptions& options = {},
+                                            CallSite where = Here::current());
+
+}  // namespace serrate

@@ -1,0 +1,86 @@
+// Data that is larger than a device, a piece at a time.
+#pragma once
+
+#include <filesystem>
+#include <iterator>
+#include <memory>
+#include <optional>
+
+#include "serrate/array.hpp"
+#include "serrate/files.hpp"
+
+namespace serrate {
+
+namespace detail {
+class ChunkFeed;
+}
+
+struct ChunkOptions {
+  ColumnNames columns{};
+  /// By default the CPU, and in a `Cluster` the rank's own device.
+  std::optional<Device> device{};
+  /// The most rows in a chunk. By default a chunk is a row group, which is split if it would take
+  /// more than 128 MiB or a small part of a memory limit.
+  std::optional<Index> step_size{};
+  /// The threads that read ahead, each with one row group. By default one a core, and at most 8.
+  std::optional<int> readers{};
+  /// Whether to draw a progress bar on standard error; by default, if that is a terminal.
+  std::optional<bool> progress{};
+};
+
+struct Chunk {
+  Array data;
+  std::filesystem::path file;
+  /// The row of `file` at which `data` starts.
+  Index first_row = 0;
+};
+
+/// The rows of Parquet and Arrow IPC files, in order. While the caller's work on one chunk runs,
+/// the next is uploaded and later ones are read. An error in work on a chunk names its file and
+/// row, whenever it is raised.
+///
+///     for (const Chunk& chunk : Chunks("data/*.parquet", {.device = "cuda"}))
+///       counts = counts + histogram(chunk.data["pt"], {100, 0.0, 200.0}).counts;
+///
+/// Histograms and single values of a chunk are started when the next is asked for. Any other result
+/// that is kept needs `evaluate`, or else it keeps its chunk in memory.
+class Chunks {
+ public:
+  /// Opens every file, and starts reading.
+  /// @throws Error as `from_parquet` does; ValueError for an option that is not positive.
+  explicit Chunks(const Files& files, const ChunkOptions& options = {},
+                  CallSite where = Here::current());
+
+  /// The next chunk, or none at the end. Waits for it to be read, and for the work that was started
+  /// two chunks ago, which bounds the memory in use.
+  /// @throws FileError if that part of the file is damaged, which ends the iteration.
+  [[nodiscard]] std::optional<Chunk> next();
+
+  class Iterator {
+   public:
+    using value_type = Chunk;
+    using difference_type = std::ptrdiff_t;
+
+    explicit Iterator(Chunks& chunks) : chunks_(&chunks), chunk_(chunks.next()) {}
+    const Chunk& operator*() const { return *chunk_; }
+    Iterator& operator++() {
+      chunk_.reset();
+      chunk_ = chunks_->next();
+      return *this;
+    }
+    void operator++(int) { ++*this; }
+    bool operator==(std::default_sentinel_t /*end*/) const { return !chunk_; }
+
+   private:
+    Chunks* chunks_;
+    std::optional<Chunk> chunk_;
+  };
+
+  [[nodiscard]] Iterator begin() { return Iterator(*this); }
+  [[nodiscard]] static std::default_sentinel_t end() { return {}; }
+
+ private:
+  std::shared_ptr<detail::ChunkFeed> feed_;
+};
+
+}  // namespace serrate
