@@ -1,7 +1,7 @@
 find_package(Threads REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(simdjson REQUIRED)
-find_package(Parquet REQUIRED)
+find_package(Parquet REQUIRED GLOBAL)
 find_package(dlpack REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)

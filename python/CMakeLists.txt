@@ -4,10 +4,14 @@ if(NOT nanobind_ROOT)
                   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 endif()
 find_package(nanobind CONFIG REQUIRED)
+find_package(dlpack REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 nanobind_add_module(serrate_core NB_SUPPRESS_WARNINGS ${sources})
-target_link_libraries(serrate_core PRIVATE serrate)
+target_link_libraries(serrate_core PRIVATE serrate dlpack::dlpack)
+# Only the structures of Arrow's C interfaces are needed.
+target_include_directories(serrate_core SYSTEM PRIVATE
+                           $<TARGET_PROPERTY:Arrow::arrow_shared,INTERFACE_INCLUDE_DIRECTORIES>)
 
 # The package is put together in the build tree, with links to its sources.
 set(package "${PROJECT_BINARY_DIR}/python/serrate")

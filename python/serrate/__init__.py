@@ -5,16 +5,17 @@ import os as _os
 
 from . import _core, errors
 from ._array import Array, AsyncValue, Record
+from ._arrow import from_arrow, to_arrow, to_arrow_table
+from ._awkward import from_awkward, to_awkward
 from ._buffers import from_buffers, is_valid, to_buffers, validity_error
+from ._chunks import Report, accumulate, iterate
+from ._cluster import Cluster, Reduction
 from ._combinatorics import argcartesian, argcombinations, cartesian, combinations
 from ._compare import almost_equal, array_equal, isclose, nan_to_num
 from ._convert import (
     fields,
     from_iter,
-    from_json,
     from_numpy,
-    from_parquet,
-    to_json,
     to_list,
     to_numpy,
     type,
@@ -22,7 +23,10 @@ from ._convert import (
 from ._cumulative import cummax, cummin, cumprod, cumsum
 from ._distance import cdist
 from ._gradient import stop_gradient, value_and_grad
+from ._files import from_feather, from_parquet, to_feather, to_parquet
+from ._hist import to_hist
 from ._histogram import histogram, histogram2d
+from ._json import from_json, to_json
 from ._missing import drop_none, fill_none, firsts, is_none, mask, pad_none, singletons
 from ._plan import explain, plan
 from ._records import unzip, with_field, with_name, without_field, zip
@@ -98,16 +102,21 @@ from ._structure import (
     where,
     zeros_like,
 )
+from ._tensors import from_cupy, from_dlpack, from_jax, from_torch, to_cupy, to_jax, to_torch
 from ._types import Type
 
 __all__ = [
     "Array",
     "AsyncResult",
     "AsyncValue",
+    "Cluster",
     "DeviceStatus",
     "Record",
+    "Reduction",
+    "Report",
     "Stream",
     "Type",
+    "accumulate",
     "all",
     "almost_equal",
     "any",
@@ -144,12 +153,19 @@ __all__ = [
     "fill_none",
     "firsts",
     "flatten",
+    "from_arrow",
+    "from_awkward",
     "from_buffers",
+    "from_cupy",
+    "from_dlpack",
+    "from_feather",
     "from_iter",
+    "from_jax",
     "from_json",
     "from_numpy",
     "from_parquet",
     "from_regular",
+    "from_torch",
     "full_like",
     "histogram",
     "histogram2d",
@@ -157,6 +173,7 @@ __all__ = [
     "is_ready",
     "is_valid",
     "isclose",
+    "iterate",
     "linear_fit",
     "local_index",
     "mask",
@@ -195,14 +212,23 @@ __all__ = [
     "stop_gradient",
     "sum",
     "synchronize",
+    "to_arrow",
+    "to_arrow_table",
+    "to_awkward",
     "to_backend",
     "to_backend_async",
     "to_buffers",
+    "to_cupy",
+    "to_feather",
+    "to_hist",
+    "to_jax",
     "to_json",
     "to_list",
     "to_numpy",
     "to_packed",
+    "to_parquet",
     "to_regular",
+    "to_torch",
     "top_k",
     "trim_memory",
     "type",

@@ -9,9 +9,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _core, _host, _numpy_functions, _to_numpy, errors
+from . import _core, _host, _numpy_functions, _pickle, _to_numpy, errors
 from ._assignment import is_temporary
 from ._options import only_defaults
+from ._protocols import ArrowProducer, DLPackProducer
 from ._types import Type, describe, type_of_text
 
 #: An array of serrate's, or anything that can be made into one.
@@ -41,7 +42,7 @@ def _unary(name: str) -> Callable[..., Any]:
     return method
 
 
-class Lazy:
+class Lazy(DLPackProducer):
     """What arrays, records and single values share."""
 
     __slots__ = ("__weakref__", "_handle")
@@ -116,6 +117,9 @@ class Lazy:
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Any:
         return wrap(_core.copy(self._handle))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (_pickle.VERSION, _pickle.dump(self._handle))
 
     def __str__(self) -> str:
         return _core.preview(self._handle, 80)
@@ -212,15 +216,15 @@ class _Mask:
         return wrap(_core.mask(self._handle, as_handle(flags, self._handle), True))
 
 
-class Array(_Assignable):
+class Array(_Assignable, ArrowProducer):
     """Nested lists, records, missing values, strings and numbers on one device.
 
     No operation on an array waits for its device. An error in the data is raised by
     each read of a result that depends on it, and names the line that caused it.
 
     Args:
-        data: Nested Python objects, a NumPy array, JSON, another array, or a dict of columns
-            of one length.
+        data: Nested Python objects, a NumPy array, JSON, an array of serrate's, Awkward Array's
+            or pyarrow's, a tensor, or a dict of columns of one length.
         with_name: A name for the outermost records.
         backend: The device to move it to; by default it stays where it is.
     """
@@ -239,8 +243,10 @@ class Array(_Assignable):
         only_defaults(options, named_axis=None)
         if isinstance(data, Mapping):
             handle = _core.from_columns(handles(data.values()), list(data))
+        elif isinstance(data, str):
+            handle = _host.from_json(data, _core.JsonOptions())
         else:
-            handle = _core.from_json(data) if isinstance(data, str) else as_handle(data)
+            handle = as_handle(data)
         if handle.ndim() == 0:
             raise errors.TypeError(f"an Array cannot be made of a {type(data).__name__}")
         if check_valid:
@@ -271,9 +277,6 @@ class Array(_Assignable):
             for row in rows
         )
         print("[" + ",\n ".join(lines) + "]")
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, (*_core.to_buffers(self._handle), self.device)
 
     def __reversed__(self) -> Iterator[Any]:
         backwards: Array = self[::-1]
@@ -370,9 +373,9 @@ def wrap(handle: _core.Handle) -> Any:
     return result
 
 
-def _unpickle(form: str, length: int, buffers: Mapping[str, NDArray[Any]], device: str) -> Any:
-    handle = _core.from_buffers(form, length, lambda key, role: buffers[f"{key}-{role}"])
-    return wrap(handle.to_backend(device))
+def _unpickle(version: int, state: dict[str, Any]) -> Any:
+    """Pickles name this function, so it keeps its name and its module."""
+    return wrap(_pickle.load(version, state))
 
 
 def _named_and_moved(handle: _core.Handle, name: str | None, backend: str | None) -> _core.Handle:

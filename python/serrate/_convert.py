@@ -1,7 +1,6 @@
-"""Between arrays and Python's objects, NumPy's arrays and files."""
+"""Between arrays and Python's objects or NumPy's arrays."""
 
-import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -29,25 +28,6 @@ def from_numpy(array: NDArray[Any], *, regulararray: bool = False, **options: An
     return wrap(_host.from_ndarray(np.asanyarray(array)))
 
 
-def from_json(source: str, **options: Any) -> Any:
-    """Parses one JSON value."""
-    only_defaults(options, line_delimited=False, schema=None)
-    return wrap(_core.from_json(source))
-
-
-def from_parquet(
-    path: str | os.PathLike[str], *, columns: str | Sequence[str] | None = None
-) -> Any:
-    """Reads a Parquet file as records on the CPU.
-
-    Args:
-        path: The file.
-        columns: Reads only these; ``"Muon.pt"`` names a field inside one.
-    """
-    names = [columns] if isinstance(columns, str) else columns
-    return wrap(_core.from_parquet(os.fsencode(path), names))
-
-
 def to_list(array: ArrayLike) -> Any:
     """Reads an array or lazy value as Python objects."""
     if array is None or isinstance(array, bool | int | float | str | bytes):
@@ -63,11 +43,6 @@ def to_numpy(array: ArrayLike, *, allow_missing: bool = True) -> NDArray[Any]:
     one, and a missing value is an error.
     """
     return _to_numpy.to_numpy(as_handle(array), allow_missing)
-
-
-def to_json(array: ArrayLike) -> str:
-    """Reads an array as compact JSON."""
-    return _core.to_json(as_handle(array))
 
 
 def type(array: ArrayLike) -> Type:

@@ -8,6 +8,7 @@ import numpy as np
 
 from . import _core, errors
 from ._array import ArrayLike, weighted_handles, wrap
+from ._results import mark_as_edges
 
 Limits: TypeAlias = tuple[float, float]
 
@@ -32,9 +33,9 @@ def _axis(bins: int | ArrayLike, limits: Limits | None) -> tuple[int, Limits | N
 
 def _as_given(edges: _core.Handle, bins: int | ArrayLike) -> Any:
     """The edges, which keep their dtype if they were given."""
-    return wrap(
-        edges if _is_count(bins) else _core.values_astype(edges, np.asarray(bins).dtype.name)
-    )
+    if not _is_count(bins):
+        edges = _core.values_astype(edges, np.asarray(bins).dtype.name)
+    return mark_as_edges(wrap(edges))
 
 
 def histogram(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _core, errors
+from . import _core, _foreign, errors
 
 
 def dtype_name(dtype: DTypeLike) -> str:
@@ -85,10 +85,24 @@ def from_objects(items: Iterable[Any]) -> _core.Handle:
     return _core.from_iter(items, _simplify)
 
 
+def from_json(text: str | bytes | bytearray, options: _core.JsonOptions) -> _core.Handle:
+    """Parses the text itself, which is easily mistaken for a file's name."""
+    encoded = text.encode(errors="surrogatepass") if isinstance(text, str) else bytes(text)
+    try:
+        return _core.from_json(encoded, options)
+    except errors.ValueError as error:
+        if encoded.endswith((b".json", b".jsonl", b".ndjson")):
+            error.hint = "a string is the JSON itself; name a file by a pathlib.Path"
+            error.args = (f"{error}\n  hint: {error.hint}",)
+        raise
+
+
 def from_host(data: Any) -> _core.Handle:
-    """A NumPy array, an iterable, or a single value."""
+    """A NumPy array, an iterable, or a single value; or another library's array, shared."""
     if isinstance(data, np.ndarray | np.number | np.bool_):
         return from_ndarray(np.asanyarray(data))
+    if (shared := _foreign.recognize(data)) is not None:
+        return shared
     if isinstance(data, str | bytes | Mapping) or not isinstance(data, Iterable):
         return from_objects([data]).slice((0,))
     return from_objects(data)

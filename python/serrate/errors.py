@@ -19,6 +19,10 @@ class Error(Exception):
         called_at: The file and line that called it.
         reported_by: For an error that arrived later, the read that raised it.
         reported_at: The file and line of that read.
+        file: For data from `iterate` or `accumulate`, its file.
+        chunk_rows: The first row of its chunk in that file, and the row after the last.
+        row: The row at fault, if it can be traced.
+        rank: The process of a `Cluster` on which it happened.
     """
 
     cause: str = ""
@@ -31,6 +35,10 @@ class Error(Exception):
     called_at: tuple[str, int] | None = None
     reported_by: str = ""
     reported_at: tuple[str, int] | None = None
+    file: str = ""
+    chunk_rows: tuple[int, int] | None = None
+    row: int | None = None
+    rank: int | None = None
 
 
 class ValueError(Error, builtins.ValueError):

@@ -11,6 +11,7 @@
 #include <functional>
 #include <memory>
 
+#include "serrate/error.hpp"
 #include "serrate/scalar.hpp"
 
 namespace serrate::python {
@@ -34,11 +35,17 @@ std::shared_ptr<PyObject> share(nb::handle object);
 /// Runs Python code on a thread of serrate's. What it raises can be raised again, many times.
 void call_from_any_thread(const std::function<void()>& call);
 
+/// The facts of one of `serrate.errors`, or else just the message.
+ErrorFacts facts_of(const nb::python_error& error);
+
 void bind_call_site(nb::module_& module);
 void bind_errors(nb::module_& module);
 void bind_runtime(nb::module_& module);
 void bind_array(nb::module_& module);
 void bind_convert(nb::module_& module);
+void bind_files(nb::module_& module);
+void bind_exchange(nb::module_& module);
+void bind_chunks(nb::module_& module);
 void bind_structure(nb::module_& module);
 void bind_operations(nb::module_& module);
 void bind_reductions(nb::module_& module);

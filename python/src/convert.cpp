@@ -1,4 +1,4 @@
-// Between arrays and Python's objects, NumPy's arrays and files.
+// Between arrays and Python's objects or NumPy's arrays.
 #include "serrate/convert.hpp"
 
 #include <nanobind/ndarray.h>
@@ -6,12 +6,9 @@
 #include "binding.hpp"
 #include "serrate/buffers.hpp"
 #include "serrate/error.hpp"
-#include "serrate/parquet.hpp"
 
 namespace serrate::python {
 namespace {
-
-using namespace nb::literals;
 
 class ObjectWriter final : public Sink {
  public:
@@ -162,14 +159,6 @@ void bind_convert(nb::module_& module) {
         to_ndarray(dense.data, dense.dtype, dense.shape),
         dense.valid ? to_ndarray(dense.valid, DType::boolean, dense.shape) : nb::none());
   });
-  module.def("from_json", [](std::string_view text) { return from_json(text, here()); });
-  module.def("to_json", [](const Array& array) { return to_json(array, here()); });
-  module.def(
-      "from_parquet",
-      [](const nb::bytes& path, std::optional<std::vector<std::string>> columns) {
-        return from_parquet(std::string(path.c_str(), path.size()), {std::move(columns)}, here());
-      },
-      "path"_a, "columns"_a.none());
 }
 
 }  // namespace serrate::python

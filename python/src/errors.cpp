@@ -1,4 +1,5 @@
 #include <array>
+#include <set>
 #include <stdexcept>
 
 #include "binding.hpp"
@@ -25,11 +26,13 @@ nb::object place(CallSite site) {
                               : nb::none();
 }
 
+/// In the order of `ErrorKind`.
+constexpr std::array classes{"ValueError",        "IndexError",         "TypeError",
+                             "AxisError",         "FieldNotFoundError", "OverflowError",
+                             "MemoryError",       "DeviceError",        "FileError",
+                             "FileNotFoundError", "NotImplementedError"};
+
 nb::object to_python(const Error& error) {
-  constexpr std::array classes{"ValueError",        "IndexError",         "TypeError",
-                               "AxisError",         "FieldNotFoundError", "OverflowError",
-                               "MemoryError",       "DeviceError",        "FileError",
-                               "FileNotFoundError", "NotImplementedError"};
   const ErrorFacts& facts = error.facts();
   const nb::object type =
       nb::module_::import_("serrate.errors").attr(classes.at(static_cast<std::size_t>(facts.kind)));
@@ -44,7 +47,18 @@ nb::object to_python(const Error& error) {
   exception.attr("called_at") = place(facts.called_at);
   exception.attr("reported_by") = lenient(facts.reported_by);
   exception.attr("reported_at") = place(facts.reported_at);
+  exception.attr("file") = lenient(facts.file);
+  exception.attr("chunk_rows") = nb::cast(facts.chunk_rows);
+  exception.attr("row") = nb::cast(facts.row);
+  exception.attr("rank") = nb::cast(facts.rank);
   return exception;
+}
+
+/// A call site's file must last as long as the program. Guarded by the GIL.
+CallSite to_site(nb::handle place) {
+  static auto* const names = new std::set<std::string>;
+  const auto site = nb::cast<std::optional<std::pair<std::string, int>>>(place);
+  return site ? CallSite(names->insert(site->first).first->c_str(), site->second) : CallSite();
 }
 
 void set_error(nb::handle exception) { PyErr_SetObject(exception.type().ptr(), exception.ptr()); }
@@ -57,6 +71,35 @@ std::shared_ptr<PyObject> share(nb::handle object) {
             const nb::gil_scoped_acquire gil;
             Py_DECREF(held);
           }};
+}
+
+ErrorFacts facts_of(const nb::python_error& error) {
+  const nb::handle exception = error.value();
+  const nb::module_ errors = nb::module_::import_("serrate.errors");
+  ErrorFacts facts{.cause = error.what()};
+  if (!nb::isinstance(exception, errors.attr("Error"))) return facts;
+  // A class comes after its base.
+  for (std::size_t kind = 0; kind < classes.size(); ++kind) {
+    if (nb::isinstance(exception, errors.attr(classes.at(kind))))
+      facts.kind = static_cast<ErrorKind>(kind);
+  }
+  const auto read = [&]<class T>(const char* name, T& field) {
+    field = nb::cast<T>(exception.attr(name));
+  };
+  read("cause", facts.cause);
+  read("list", facts.list);
+  read("value", facts.value);
+  read("hint", facts.hint);
+  read("operation", facts.operation);
+  read("arguments", facts.arguments);
+  read("device", facts.device);
+  read("reported_by", facts.reported_by);
+  read("file", facts.file);
+  read("chunk_rows", facts.chunk_rows);
+  read("row", facts.row);
+  facts.called_at = to_site(exception.attr("called_at"));
+  facts.reported_at = to_site(exception.attr("reported_at"));
+  return facts;
 }
 
 void call_from_any_thread(const std::function<void()>& call) {

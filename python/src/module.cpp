@@ -9,6 +9,9 @@ NB_MODULE(_core, module) {
   bind_array(module);
   bind_runtime(module);
   bind_convert(module);
+  bind_files(module);
+  bind_exchange(module);
+  bind_chunks(module);
   bind_structure(module);
   bind_operations(module);
   bind_reductions(module);

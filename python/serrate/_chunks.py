@@ -1,0 +1,108 @@
+"""Data that is larger than a device, a piece at a time."""
+
+import os
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from . import _core, errors
+from ._array import wrap
+from ._paths import Columns, Paths, column_list, encode_paths
+from ._results import Results, Rules
+
+
+class Report(NamedTuple):
+    """Where a chunk comes from: the rows of `file` from `start` up to `stop`."""
+
+    file: str
+    start: int
+    stop: int
+
+
+def chunk_options(
+    *,
+    columns: Columns = None,
+    backend: str | None = None,
+    step_size: int | None = None,
+    readers: int | None = None,
+    progress: bool | None = None,
+) -> _core.ChunkOptions:
+    """The options of `iterate`, for the core."""
+    if isinstance(step_size, str):
+        raise errors.NotImplementedError(f"serrate sizes a chunk in rows, not as {step_size!r}")
+    return _core.ChunkOptions(column_list(columns), backend, step_size, readers, progress)
+
+
+def iterate(files: Paths, *, report: bool = False, **options: Any) -> Iterator[Any]:
+    """The rows of Parquet and Arrow IPC files, a chunk at a time and in bounded memory.
+
+    While the work on one chunk runs, the next is uploaded and later ones are read. An error in
+    that work names the file and the row, whenever it is raised. Histograms and single values of a
+    chunk are started when the next is asked for. Any other result that is kept needs `evaluate`,
+    or else it keeps its chunk in memory.
+
+    Args:
+        files: A file, a directory, a pattern, or several of those.
+        report: Whether to give each chunk in a pair with its `Report`.
+        options: Any of the following.
+
+    Keyword Args:
+        columns: Reads only these, as for `from_parquet`.
+        backend: The device for the chunks; by default the CPU.
+        step_size: The most rows in a chunk. By default a chunk is a row group, which is split if
+            it would take more than 128 MiB or a small part of a memory limit.
+        readers: The threads that read ahead; by default one a core, and at most 8.
+        progress: Whether to draw a progress bar; by default, if standard error is a terminal.
+    """
+    chunks = _core.Chunks(encode_paths(files), chunk_options(**options))
+
+    def present(chunk: tuple[_core.Handle, bytes, int]) -> Any:
+        handle, file, start = chunk
+        place = Report(os.fsdecode(file), start, start + handle.size())
+        return (wrap(handle), place) if report else wrap(handle)
+
+    return map(present, iter(chunks.next, None))
+
+
+class FlatAnalysis:
+    """An analysis as the core calls it, which remembers the nest that its results come in."""
+
+    def __init__(self, analysis: Callable[[Any], Any], combine: Rules) -> None:
+        self._analysis = analysis
+        self._combine = combine
+        self._latest: Results | None = None
+
+    def __call__(self, chunk: _core.Handle) -> list[tuple[_core.Handle, _core.Combine]]:
+        results = Results(self._analysis(wrap(chunk)), self._combine)
+        if self._latest is not None and results.outline != self._latest.outline:
+            raise errors.ValueError(
+                f"the analysis gave {results.outline}, and before it gave {self._latest.outline}"
+            )
+        self._latest = results
+        return results.leaves
+
+    @property
+    def results(self) -> Results:
+        """The form of the results, which the core asks for at least once."""
+        assert self._latest is not None
+        return self._latest
+
+
+def accumulate(
+    analysis: Callable[[Any], Any], files: Paths, *, combine: Rules = None, **options: Any
+) -> Any:
+    """Calls `analysis` on each chunk of the files, and combines its results on the device.
+
+    The first error stops the reading. Without any rows, `analysis` is called on an empty chunk.
+
+    Args:
+        analysis: Gives histograms, single values or arrays of a fixed shape, alone or in dicts,
+            tuples and lists. The totals come in the same nest.
+        files: A file, a directory, a pattern, or several of those.
+        combine: "sum", which is the default and is done in 64 bits, "min", "max" or "same"; or a
+            dict or sequence with one of those for some of the results. A histogram's edges must
+            always be the same.
+        options: Those of `iterate`.
+    """
+    flat = FlatAnalysis(analysis, combine)
+    totals = _core.accumulate(flat, encode_paths(files), chunk_options(**options))
+    return flat.results.rebuild(totals)

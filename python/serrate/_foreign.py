@@ -1,0 +1,63 @@
+"""Handles that share the memory of other libraries' arrays."""
+
+from typing import Any
+
+from . import _core, errors
+
+_DLPACK_VERSION = (1, 0)
+
+
+def from_dlpack(producer: Any) -> _core.Handle:
+    """The producer makes the current stream of its device wait for its own work."""
+    if not hasattr(producer, "__dlpack_device__"):
+        raise errors.TypeError(f"a {type(producer).__name__} does not support DLPack")
+    stream = _core.consumer_stream(*map(int, producer.__dlpack_device__()))
+    try:
+        capsule = producer.__dlpack__(stream=stream, max_version=_DLPACK_VERSION)
+    except TypeError:  # It predates DLPack 1.
+        capsule = producer.__dlpack__(stream=stream)
+    return _core.from_dlpack(capsule)
+
+
+def from_arrow(producer: Any, columns: list[str] | None = None) -> _core.Handle:
+    """Prefers the device interfaces, through which nothing needs to be copied to the host."""
+    for kind in ("device_array", "device_stream", "array", "stream"):
+        if export := getattr(producer, f"__arrow_c_{kind}__", None):
+            schema, data = export() if kind.endswith("array") else (None, export())
+            return _core.from_arrow(schema, data, columns)
+    raise errors.TypeError(f"a {type(producer).__name__} is no Arrow array, table or stream")
+
+
+def from_awkward(array: Any) -> _core.Handle:
+    """An array, record or layout, on the CPU or on CUDA."""
+    import awkward
+
+    if not is_from(array, "awkward"):
+        raise errors.TypeError(f"a {type(array).__name__} is no array of Awkward Array's")
+    layout = awkward.to_layout(array, allow_record=True)
+    if isinstance(layout, awkward.record.Record):
+        return from_awkward(layout.array[layout.at : layout.at + 1]).slice((0,))
+    form, length, container = awkward.to_buffers(awkward.materialize(layout))
+    buffers = {key: from_dlpack(_as_bytes(data)) for key, data in container.items()}
+    return _core.from_buffer_arrays(form.to_json(), length, buffers)
+
+
+def _as_bytes(data: Any) -> Any:
+    """Any dtype can cross as bytes, so that the form is what refuses an unsupported one."""
+    return data.ravel().view("uint8")
+
+
+def is_from(value: Any, library: str) -> bool:
+    """Whether the value's class or one of its bases belongs to that top-level package."""
+    return any(base.__module__.partition(".")[0] == library for base in type(value).__mro__)
+
+
+def recognize(value: Any) -> _core.Handle | None:
+    """The handle for an array of Awkward Array's, of pyarrow's, or with DLPack."""
+    if isinstance(value, list | tuple | dict | str | bytes | int | float):
+        return None
+    if is_from(value, "awkward"):
+        return from_awkward(value)
+    if is_from(value, "pyarrow"):
+        return from_arrow(value)
+    return from_dlpack(value) if hasattr(value, "__dlpack__") else None

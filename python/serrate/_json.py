@@ -1,0 +1,91 @@
+"""JSON and JSON Lines."""
+
+import io
+import os
+from collections.abc import Iterable
+from typing import IO, Any, overload
+
+from . import _core, _host, errors
+from ._array import ArrayLike, as_handle, wrap
+from ._options import only_defaults
+from ._paths import Columns, Path, column_list, encode_path, encode_paths
+
+
+def from_json(
+    source: str | bytes | os.PathLike[str] | Iterable[Path] | IO[Any],
+    *,
+    line_delimited: bool = False,
+    columns: Columns = None,
+    nan_string: str | None = None,
+    posinf_string: str | None = None,
+    neginf_string: str | None = None,
+    **options: Any,
+) -> Any:
+    """Parses JSON into an array on the CPU, or one value into a record or lazy value.
+
+    Integers become ``int64``, or ``float64`` among reals, and null or an absent key a missing
+    value. Malformed text raises ValueError with its file, line and column.
+
+    Args:
+        source: The text itself, an open file, a `pathlib.Path`, which may be a pattern or a
+            directory, or a list of paths.
+        line_delimited: Whether each line is one item.
+        columns: Keeps only these fields, as for `from_parquet`.
+        nan_string: A string that stands for NaN. The bare word ``NaN`` always does.
+        posinf_string: The same for ``Infinity``.
+        neginf_string: The same for ``-Infinity``.
+    """
+    only_defaults(
+        options, schema=None, complex_record_fields=None, buffersize=65536, initial=1024, resize=8
+    )
+    non_finite = _core.NonFiniteStrings(nan_string, posinf_string, neginf_string)
+    how = _core.JsonOptions(bool(line_delimited), column_list(columns), non_finite)
+    text = source.read() if hasattr(source, "read") else source
+    if isinstance(text, str | bytes | bytearray):
+        return wrap(_host.from_json(text, how))
+    return wrap(_core.from_json_file(encode_paths(text), how))
+
+
+@overload
+def to_json(array: ArrayLike, file: None = None, **options: Any) -> str: ...
+@overload
+def to_json(array: ArrayLike, file: Path | IO[Any], **options: Any) -> None: ...
+def to_json(
+    array: ArrayLike,
+    file: Path | IO[Any] | None = None,
+    *,
+    line_delimited: bool | str = False,
+    num_indent_spaces: int | None = None,
+    num_readability_spaces: int = 0,
+    nan_string: str | None = None,
+    posinf_string: str | None = None,
+    neginf_string: str | None = None,
+    **options: Any,
+) -> str | None:
+    """Reads an array as JSON, which is returned unless there is a `file`.
+
+    Args:
+        array: Tuples become objects with the keys "0", "1"...
+        file: An open file, or a path, which is replaced only once the new file is complete.
+        line_delimited: Whether to write each item on a line of its own.
+        num_indent_spaces: Puts each value on a line, with this many spaces for each level.
+        num_readability_spaces: The spaces after each comma and colon.
+        nan_string: A string to write instead of the bare word ``NaN``, which JSON itself lacks.
+        posinf_string: The same for ``Infinity``.
+        neginf_string: The same for ``-Infinity``.
+    """
+    only_defaults(options, complex_record_fields=None, convert_bytes=None, convert_other=None)
+    if isinstance(line_delimited, str) and line_delimited != "\n":
+        raise errors.NotImplementedError(f"serrate does not support {line_delimited=}")
+    non_finite = _core.NonFiniteStrings(nan_string, posinf_string, neginf_string)
+    style = _core.JsonStyle(
+        bool(line_delimited), num_indent_spaces, num_readability_spaces, non_finite
+    )
+    if file is None:
+        return _core.to_json(as_handle(array), style)
+    if hasattr(file, "write"):
+        text = _core.to_json(as_handle(array), style)
+        file.write(text.encode() if isinstance(file, io.RawIOBase | io.BufferedIOBase) else text)
+    else:
+        _core.to_json_file(as_handle(array), encode_path(file), style)
+    return None

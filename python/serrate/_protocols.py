@@ -1,0 +1,67 @@
+"""The methods through which other libraries take serrate's arrays."""
+
+from typing import Any
+
+from . import _core, errors
+
+
+class DLPackProducer:
+    """Offers rectangular numbers to ``torch.from_dlpack`` and its like."""
+
+    __slots__ = ()
+    _handle: _core.Handle
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return _core.to_dlpack_device(self._handle.device())
+
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        """A read, so the memory is ready for any `stream`. Only a `copy` may be written."""
+        handle = self._handle
+        if dl_device is not None and tuple(dl_device) != self.__dlpack_device__():
+            if copy is False or tuple(dl_device) != _core.to_dlpack_device("cpu"):
+                raise BufferError(f"the array is on {handle.device()}; move it with to_backend")
+            handle = handle.to_backend("cpu")
+        is_versioned = max_version is not None and max_version[0] >= 1
+        try:
+            return _core.to_dlpack(_core.copy(handle) if copy else handle, is_versioned, bool(copy))
+        except errors.TypeError as error:
+            raise BufferError(str(error)) from None
+
+
+def _refuse_unknown(options: dict[str, Any]) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise errors.NotImplementedError(f"serrate does not support {name}={value!r}")
+
+
+class ArrowProducer:
+    """Arrow's PyCapsule interface, which leaves it to the consumer to cast to a requested schema.
+
+    Each method is a read. Only the two for devices leave a GPU's data there.
+    """
+
+    __slots__ = ()
+    _handle: _core.Handle
+
+    def __arrow_c_array__(self, requested_schema: Any = None) -> tuple[Any, Any]:
+        return _core.to_arrow_array(self._handle, _core.ArrowOptions())
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any:
+        return _core.to_arrow_stream(self._handle)
+
+    def __arrow_c_device_array__(
+        self, requested_schema: Any = None, **options: Any
+    ) -> tuple[Any, Any]:
+        _refuse_unknown(options)
+        return _core.to_arrow_device_array(self._handle, _core.ArrowOptions())
+
+    def __arrow_c_device_stream__(self, requested_schema: Any = None, **options: Any) -> Any:
+        _refuse_unknown(options)
+        return _core.to_arrow_device_stream(self._handle)

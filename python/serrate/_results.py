@@ -1,0 +1,88 @@
+"""The results of an analysis, in any nest of dicts, tuples and lists, as a flat list."""
+
+import weakref
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from . import _core, errors
+from ._array import Record, as_handle, wrap
+
+#: "sum", "min", "max" or "same", or a dict or sequence of those in the shape of the results.
+Rules: TypeAlias = "str | Mapping[Any, Rules] | Sequence[Rules] | None"
+
+_edges: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
+
+
+def mark_as_edges(array: Any) -> Any:
+    """Notes that the array is a histogram's edges, which are compared and never summed."""
+    _edges[id(array)] = array
+    return array
+
+
+class Results:
+    """One analysis's results, taken apart.
+
+    Attributes:
+        leaves: Each value with the rule that combines it. A dict's are in the order of its keys.
+        outline: The same for two results that can be combined.
+    """
+
+    def __init__(self, nest: Any, rules: Rules) -> None:
+        self.leaves: list[tuple[_core.Handle, _core.Combine]] = []
+        self._skeleton = self._take_apart(nest, rules)
+        self.outline = _outline(self._skeleton)
+
+    def rebuild(self, handles: Sequence[_core.Handle]) -> Any:
+        """The same nest with other values."""
+        return _rebuild(self._skeleton, iter(handles))
+
+    def _take_apart(self, nest: Any, rules: Rules) -> Any:
+        if isinstance(nest, Record):
+            nest = {field: nest[field] for field in nest.fields}
+        if isinstance(nest, Mapping):
+            chosen = _rules_for(list(nest), rules)
+            parts = {key: self._take_apart(nest[key], chosen[key]) for key in _sorted(nest)}
+            return {key: parts[key] for key in nest}
+        if isinstance(nest, tuple | list):
+            chosen = _rules_for(list(range(len(nest))), rules)
+            return _like(nest, [self._take_apart(item, chosen[i]) for i, item in enumerate(nest)])
+        if nest is None:
+            raise errors.TypeError("a result is None; an analysis must return what it computes")
+        rule = "same" if id(nest) in _edges else rules or "sum"
+        if not isinstance(rule, str) or rule not in _core.Combine.__members__:
+            raise errors.ValueError(f"a value is combined by sum, min, max or same, not {rule!r}")
+        self.leaves.append((as_handle(nest), _core.Combine[rule]))
+        return rule
+
+
+def _sorted(keys: Mapping[Any, Any]) -> list[Any]:
+    return sorted(keys, key=repr)
+
+
+def _like(model: Sequence[Any], items: list[Any]) -> Any:
+    return getattr(model, "_make", type(model))(items)
+
+
+def _rules_for(keys: list[Any], rules: Rules) -> dict[Any, Rules]:
+    if rules is None or isinstance(rules, str):
+        return dict.fromkeys(keys, rules)
+    given = dict(rules) if isinstance(rules, Mapping) else dict(enumerate(rules))
+    if unknown := [key for key in given if key not in keys]:
+        raise errors.ValueError(f"combine has a rule for {unknown[0]!r}, which is no result")
+    return {key: given.get(key) for key in keys}
+
+
+def _outline(skeleton: Any) -> Any:
+    if isinstance(skeleton, dict):
+        return {key: _outline(skeleton[key]) for key in _sorted(skeleton)}
+    return skeleton if isinstance(skeleton, str) else [_outline(item) for item in skeleton]
+
+
+def _rebuild(skeleton: Any, handles: Iterator[_core.Handle]) -> Any:
+    if isinstance(skeleton, dict):
+        parts = {key: _rebuild(skeleton[key], handles) for key in _sorted(skeleton)}
+        return {key: parts[key] for key in skeleton}
+    if not isinstance(skeleton, str):
+        return _like(skeleton, [_rebuild(item, handles) for item in skeleton])
+    value = wrap(next(handles))
+    return mark_as_edges(value) if skeleton == "same" else value

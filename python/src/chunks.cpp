@@ -1,0 +1,128 @@
+// Chunks, and analyses over them in one process or in a cluster.
+#include "paths.hpp"
+#include "serrate/cluster.hpp"
+
+namespace serrate::python {
+namespace {
+
+using namespace nb::literals;
+using Results = std::vector<std::pair<Array, Combine>>;
+
+std::vector<Partial> to_partials(const Results& results) {
+  std::vector<Partial> partials;
+  for (const auto& [value, how] : results) partials.emplace_back(value, how);
+  return partials;
+}
+
+Analysis to_analysis(const nb::callable& function) {
+  return
+      [&function](const Array& chunk) { return to_partials(nb::cast<Results>(function(chunk))); };
+}
+
+/// Forwards to a Python object, which is given views of the buffers and returns a callable test.
+class PythonTransport final : public Transport {
+ public:
+  PythonTransport(nb::handle object, Place place) : object_(share(object)), place_(place) {}
+
+  Place place() const override { return place_; }
+
+  Test send(const Index& value, int destination, int tag) override {
+    return start([&] { return method("send")(value, destination, tag); });
+  }
+
+  std::optional<Message> try_receive(int tag) override {
+    std::optional<std::pair<int, Index>> received;
+    call_from_any_thread(
+        [&] { received = nb::cast<decltype(received)>(method("try_receive")(tag)); });
+    return received ? std::optional(Message{received->first, received->second}) : std::nullopt;
+  }
+
+  Test all_gather(std::span<const std::byte> mine, std::span<std::byte> all,
+                  std::span<const int> sizes) override {
+    return start([&] {
+      const nb::object view = nb::steal(PyMemoryView_FromMemory(reinterpret_cast<char*>(all.data()),
+                                                                std::ssize(all), PyBUF_WRITE));
+      return method("all_gather")(nb::bytes(mine.data(), mine.size()), view,
+                                  std::vector(sizes.begin(), sizes.end()));
+    });
+  }
+
+ private:
+  nb::object method(const char* name) const { return nb::handle(object_.get()).attr(name); }
+
+  static Test start(const std::function<nb::object()>& operation) {
+    std::shared_ptr<PyObject> test;
+    call_from_any_thread([&] { test = share(operation()); });
+    return [test] {
+      bool has_ended = false;
+      call_from_any_thread([&] { has_ended = nb::cast<bool>(nb::handle(test.get())()); });
+      return has_ended;
+    };
+  }
+
+  std::shared_ptr<PyObject> object_;
+  Place place_;
+};
+
+void bind_cluster(nb::module_& module) {
+  nb::class_<Reduction, AsyncResult>(module, "Reduction").def("get", [](const Reduction& self) {
+    return self.get(here());
+  });
+  nb::class_<Cluster>(module, "Cluster")
+      .def("__init__",
+           [](Cluster* self, nb::handle transport, int rank, int size, int local_rank) {
+             new (self) Cluster(std::make_shared<PythonTransport>(
+                 transport, Transport::Place{rank, size, local_rank}));
+           })
+      .def("rank", &Cluster::rank)
+      .def("size", &Cluster::size)
+      .def("device", [](const Cluster& self) { return to_string(self.device()); })
+      .def("all_reduce",
+           [](const Cluster& self, const Results& values) {
+             return self.all_reduce(to_partials(values), here());
+           })
+      .def("accumulate", [](const Cluster& self, const nb::callable& function, const Paths& paths,
+                            const ChunkOptions& options) {
+        const auto analysis = [&](const Array& chunk) {
+          try {
+            return to_analysis(function)(chunk);
+          } catch (const nb::python_error& error) {
+            raise(facts_of(error));
+          }
+        };
+        return self.accumulate(analysis, to_files(paths), options, here());
+      });
+}
+
+}  // namespace
+
+void bind_chunks(nb::module_& module) {
+  nb::enum_<Combine>(module, "Combine")
+      .value("sum", Combine::sum)
+      .value("min", Combine::min)
+      .value("max", Combine::max)
+      .value("same", Combine::same);
+  nb::class_<ChunkOptions>(module, "ChunkOptions")
+      .def(nb::init<ColumnNames, std::optional<std::string>, std::optional<Index>,
+                    std::optional<int>, std::optional<bool>>(),
+           "columns"_a.none(), "device"_a.none(), "step_size"_a.none(), "readers"_a.none(),
+           "progress"_a.none());
+  nb::class_<Chunks>(module, "Chunks")
+      .def("__init__",
+           [](Chunks* self, const Paths& paths, const ChunkOptions& options) {
+             new (self) Chunks(to_files(paths), options, here());
+           })
+      .def("next", [](Chunks& self) -> nb::object {
+        const std::optional<Chunk> chunk = self.next();
+        if (!chunk) return nb::none();
+        const std::string& file = chunk->file.native();
+        return nb::make_tuple(chunk->data, nb::bytes(file.data(), file.size()), chunk->first_row);
+      });
+  module.def("accumulate",
+             [](const nb::callable& function, const Paths& paths, const ChunkOptions& options) {
+               return accumulate(to_analysis(function), to_files(paths), options, here());
+             });
+  bind_cluster(module);
+}
+
+}  // namespace serrate::python

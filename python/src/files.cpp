@@ -1,0 +1,67 @@
+// Parquet, Arrow IPC and JSON.
+#include "paths.hpp"
+#include "serrate/feather.hpp"
+#include "serrate/json.hpp"
+
+namespace serrate::python {
+namespace {
+
+using namespace nb::literals;
+using Text = std::optional<std::string>;
+
+void bind_tables(nb::module_& module) {
+  nb::class_<WriteOptions>(module, "WriteOptions")
+      .def(nb::init<std::string, std::optional<int>, Index, bool, bool, bool>(), "compression"_a,
+           "level"_a.none(), "rows"_a, "list_to32"_a, "string_to32"_a, "bytestring_to32"_a);
+  module.def(
+      "from_parquet",
+      [](const Paths& paths, ColumnNames columns, std::optional<std::vector<Index>> row_groups) {
+        return from_parquet(to_files(paths), {std::move(columns), std::move(row_groups)}, here());
+      },
+      "paths"_a, "columns"_a.none(), "row_groups"_a.none());
+  module.def(
+      "from_feather",
+      [](const Paths& paths, const ColumnNames& columns) {
+        return from_feather(to_files(paths), columns, here());
+      },
+      "paths"_a, "columns"_a.none());
+  module.def("to_parquet", [](const Array& array, const nb::bytes& path, const WriteOptions& how) {
+    to_parquet(array, to_path(path), how, here());
+  });
+  module.def("to_feather", [](const Array& array, const nb::bytes& path, const WriteOptions& how) {
+    to_feather(array, to_path(path), how, here());
+  });
+}
+
+void bind_json(nb::module_& module) {
+  nb::class_<NonFiniteStrings>(module, "NonFiniteStrings")
+      .def(nb::init<Text, Text, Text>(), "nan"_a.none(), "posinf"_a.none(), "neginf"_a.none());
+  nb::class_<JsonOptions>(module, "JsonOptions")
+      .def(nb::init<>())
+      .def(nb::init<bool, ColumnNames, NonFiniteStrings>(), "line_delimited"_a, "columns"_a.none(),
+           "non_finite"_a);
+  nb::class_<JsonStyle>(module, "JsonStyle")
+      .def(nb::init<bool, std::optional<int>, int, NonFiniteStrings>(), "line_delimited"_a,
+           "indent"_a.none(), "spaces"_a, "non_finite"_a);
+  module.def("from_json", [](const nb::bytes& text, const JsonOptions& options) {
+    return from_json({text.c_str(), text.size()}, options, here());
+  });
+  module.def("from_json_file", [](const Paths& paths, const JsonOptions& options) {
+    return from_json_file(to_files(paths), options, here());
+  });
+  module.def("to_json", [](const Array& array, const JsonStyle& style) {
+    return to_json(array, style, here());
+  });
+  module.def("to_json_file", [](const Array& array, const nb::bytes& path, const JsonStyle& style) {
+    to_json_file(array, to_path(path), style, here());
+  });
+}
+
+}  // namespace
+
+void bind_files(nb::module_& module) {
+  bind_tables(module);
+  bind_json(module);
+}
+
+}  // namespace serrate::python
