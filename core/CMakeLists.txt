@@ -1,6 +1,6 @@
 find_package(Threads REQUIRED)
 find_package(spdlog REQUIRED)
-find_package(simdjson REQUIRED)
+find_package(simdjson REQUIRED GLOBAL)
 find_package(Parquet REQUIRED GLOBAL)
 find_package(dlpack REQUIRED)
 
@@ -18,12 +18,13 @@ set_source_files_properties(src/runtime/counters.cpp PROPERTIES
                             COMPILE_DEFINITIONS SERRATE_VERSION="${SERRATE_VERSION}")
 target_compile_options(serrate PRIVATE -fno-semantic-interposition $<$<CONFIG:Release>:-O2>)
 target_link_options(serrate PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
-target_link_libraries(serrate PRIVATE Parquet::parquet_shared simdjson::simdjson spdlog::spdlog
-                                      dlpack::dlpack Threads::Threads ${CMAKE_DL_LIBS})
-set_target_properties(serrate PROPERTIES VERSION ${PROJECT_VERSION}
-                      SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH_USE_LINK_PATH ON)
-
-install(TARGETS serrate EXPORT serrate)
-install(DIRECTORY include/ TYPE INCLUDE)
-install(EXPORT serrate NAMESPACE serrate:: FILE serrateConfig.cmake
-        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/serrate)
+target_link_libraries(serrate PRIVATE Parquet::parquet_shared simdjson::simdjson dlpack::dlpack
+                                      Threads::Threads ${CMAKE_DL_LIBS})
+if(SKBUILD)
+  # A wheel holds no links, and runs on the system's libstdc++, which spdlog's library may exceed.
+  target_link_libraries(serrate PRIVATE spdlog::spdlog_header_only)
+else()
+  target_link_libraries(serrate PRIVATE spdlog::spdlog)
+  set_target_properties(serrate PROPERTIES VERSION ${PROJECT_VERSION}
+                        SOVERSION ${PROJECT_VERSION_MAJOR})
+endif()

@@ -1,11 +1,7 @@
-add_executable(dimuon dimuon/main.cpp dimuon/generate.cpp dimuon/plot.cpp)
-target_link_libraries(dimuon PRIVATE serrate::serrate)
+add_subdirectory(dimuon)
 
 add_executable(serrate-info info.cpp)
 target_link_libraries(serrate-info PRIVATE serrate::serrate)
-set_target_properties(serrate-info PROPERTIES INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}"
-                      INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS serrate-info)
 
 add_executable(peak_fit peak_fit.cpp)
 target_link_libraries(peak_fit PRIVATE serrate::serrate)

@@ -2,7 +2,7 @@
 # Paths, messages, locks and stamps for ./dev, which sets `root`.
 
 setup=$root/cmake/setup
-deps=$root/.deps
+deps=$(realpath -m "${SERRATE_DEPS_DIR:-$root/.deps}")
 env=$deps/env
 build_dir=$(realpath -m "${SERRATE_BUILD_DIR:-$root/build/dev}")
 

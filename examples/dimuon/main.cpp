@@ -1,13 +1,13 @@
 // Finds the pairs of muons with opposite charges, and draws their mass spectrum.
 #include <algorithm>
 #include <chrono>
-#include <cmath>
 #include <iomanip>
 #include <iostream>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "analysis.hpp"
 #include "generate.hpp"
 #include "plot.hpp"
 #include "serrate/serrate.hpp"
@@ -15,26 +15,6 @@
 namespace {
 
 using namespace serrate;
-
-/// The invariant mass, as a sum of terms that are not negative, which float32 can hold.
-Array pair_mass(const Array& a, const Array& b) {
-  const Array ma2 = square(a["mass"]);
-  const Array mb2 = square(b["mass"]);
-  const Array pa = a["pt"] * cosh(a["eta"]);
-  const Array pb = b["pt"] * cosh(b["eta"]);
-  const Array energies = hypot(pa, a["mass"]) * hypot(pb, b["mass"]);
-  const Array excess = (ma2 * square(pb) + mb2 * square(pa) + ma2 * mb2) / (energies + pa * pb);
-  const Array opening =
-      square(sinh((a["eta"] - b["eta"]) / 2)) + square(sin((a["phi"] - b["phi"]) / 2));
-  return sqrt(ma2 + mb2 + 2 * excess + 4 * a["pt"] * b["pt"] * opening);
-}
-
-/// Nothing here waits: the calls return at once, and the result is computed when it is read.
-Array mass_spectrum(const Array& muons, const std::vector<double>& edges) {
-  const auto [a, b] = unzip<2>(combinations(muons, 2));
-  const Array masses = pair_mass(a, b)[a["charge"] * b["charge"] < 0];
-  return histogram(masses, edges).counts;
-}
 
 bool holds_numbers(const Type& type) {
   if (type.kind == Type::Kind::record) return false;
@@ -53,15 +33,6 @@ Array read_muons(const std::string& path) {
     }
   }
   return muons;
-}
-
-/// From 1 GeV up in equal ratios, with the Z in the middle of a bin.
-std::vector<double> logarithmic_edges() {
-  constexpr int bins = 36;
-  constexpr double z_bin = 31.5;
-  std::vector<double> edges;
-  for (int edge = 0; edge <= bins; ++edge) edges.push_back(std::pow(91.19, edge / z_bin));
-  return edges;
 }
 
 void run(const std::vector<std::string>& files) {
