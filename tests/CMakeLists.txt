@@ -1,8 +1,15 @@
 find_package(Catch2 3 REQUIRED)
+find_package(dlpack REQUIRED)
+
+# The structures of DLPack and of Arrow's C interfaces.
+add_library(exchange_headers INTERFACE)
+target_link_libraries(exchange_headers INTERFACE dlpack::dlpack)
+target_include_directories(exchange_headers SYSTEM INTERFACE
+                           $<TARGET_PROPERTY:Arrow::arrow_shared,INTERFACE_INCLUDE_DIRECTORIES>)
 
 file(GLOB sources CONFIGURE_DEPENDS cpp/*.cpp)
 add_executable(serrate_tests ${sources})
-target_link_libraries(serrate_tests PRIVATE serrate::serrate Catch2::Catch2WithMain)
+target_link_libraries(serrate_tests PRIVATE serrate::serrate Catch2::Catch2WithMain exchange_headers)
 # The time goes into compiling the tests, not into running their own code.
 target_compile_options(serrate_tests PRIVATE -O0)
 target_precompile_headers(serrate_tests PRIVATE
@@ -33,7 +40,7 @@ file(MAKE_DIRECTORY "${twin}")
 add_test(NAME make_twin_device COMMAND "${CMAKE_COMMAND}" -E copy
          "${SERRATE_MODULE_DIR}/libserrate_host.so" "${twin}/libserrate_cuda.so")
 set_tests_properties(make_twin_device PROPERTIES FIXTURES_SETUP twin)
-add_test(NAME serrate_tests_with_twin_device COMMAND serrate_tests "[streams],[stress]")
+add_test(NAME serrate_tests_with_twin_device COMMAND serrate_tests "[streams],[stress],[exchange],[chunks]")
 set_tests_properties(serrate_tests_with_twin_device PROPERTIES FIXTURES_REQUIRED twin
                      ENVIRONMENT "SERRATE_MODULE_PATH=${twin}:${SERRATE_MODULE_DIR}")
 
@@ -42,3 +49,10 @@ foreach(backend IN LISTS built)
   add_test(NAME user_kernel_tests-${backend} COMMAND "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/user_kernel_tests-${backend}")
   set_tests_properties(user_kernel_tests-${backend} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+
+add_executable(serrate_fuzz fuzz/main.cpp fuzz/targets.cpp)
+target_link_libraries(serrate_fuzz PRIVATE serrate::serrate exchange_headers)
+target_compile_options(serrate_fuzz PRIVATE -O0)
+add_test(NAME fuzz COMMAND serrate_fuzz --runs 3000 --seed 1)
+set_tests_properties(fuzz PROPERTIES FIXTURES_REQUIRED twin
+                     ENVIRONMENT "SERRATE_MODULE_PATH=${twin}:${SERRATE_MODULE_DIR}")

@@ -6,6 +6,20 @@ use_environment() {
   export PATH=$env/bin:$PATH PYTHONNOUSERSITE=1
 }
 
+use_test_packages() {
+  locked "$deps" provide test-packages "$(cat "$deps/stamps/env" "$setup/test-requirements.txt")" \
+    install_test_packages
+}
+
+install_test_packages() {
+  say "installing Dask, hist and uproot from PyPI"
+  quietly "$env/bin/python" -I -m pip install --constraint "$setup/requirements.txt" \
+    --requirement "$setup/test-requirements.txt"
+  # Inside the environment, so that they count as missing once it has been made anew.
+  mkdir -p "$env/test-packages"
+  ln -sfn env/test-packages "$deps/test-packages"
+}
+
 install_environment() {
   # An environment is updated in place, unless its creation was cut short or it has been moved.
   local action=install location=$deps/stamps/env-location

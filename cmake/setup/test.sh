@@ -7,6 +7,7 @@ run_ctest() { ctest --test-dir "$1" --output-on-failure --no-tests=error --timeo
 
 run_tests() {
   build all
+  use_test_packages
   use_python
   cd "$root" || exit
   check "C++ tests" run_ctest "$build_dir"

@@ -5,20 +5,9 @@ import datetime
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from samples import COLUMNS
 
 import serrate as ak
-
-NUMBERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)] + ["float32"]
-COLUMNS = {name: pa.array([1, None, 127, 0, 5], name) for name in NUMBERS} | {
-    "bool": pa.array([True, False, None, True, True]),
-    "string": pa.array(["", None, "μ", "abc", "d"]),
-    "bytes": pa.array([b"\0", b"", None, b"\xff", b"a"]),
-    "null": pa.nulls(5),
-    "lists": pa.array([[[1.5], None, []], None, [], [[None, 2.5]], [[3.5]]]),
-    "fixed": pa.array([[1, 2], [3, None], [5, 6], [7, 8], [9, 0]], pa.list_(pa.int32(), 2)),
-    "records": pa.array([[{"x": 1, "y": ["a"]}, None], [], None, [{"x": None, "y": None}], []]),
-    "dictionary": pa.array(["e", "mu", None, "tau", "e"]).dictionary_encode(),
-}
 
 
 @pytest.fixture
@@ -76,5 +65,42 @@ def test_a_missing_or_damaged_file_is_an_os_error(path):
     pq.write_table(pa.table(COLUMNS), path)
     whole = path.read_bytes()
     path.write_bytes(whole[:4] + b"\xff" * 200 + whole[204:])
-    with pytest.raises(OSError, match="cannot be read as Parquet"):
+    with pytest.raises(OSError, match='data.parquet cannot .* row group 0, column "int8"'):
+        ak.from_parquet(path)
+
+
+def test_row_groups_are_numbered_through_all_files(tmp_path):
+    for name, first in (("a", 0), ("b", 4)):
+        ak.to_parquet(
+            ak.Array({"x": range(first, first + 4)}), tmp_path / f"{name}.parquet", row_group_size=2
+        )
+    assert ak.from_parquet(tmp_path, row_groups=[3, 0]).x.to_list() == [6, 7, 0, 1]
+    assert str(ak.from_parquet(tmp_path, row_groups=[]).type) == "0 * {x: int64}"
+    with pytest.raises(ValueError, match="no row group 4 among 4"):
+        ak.from_parquet(tmp_path, row_groups=[4])
+
+
+@pytest.mark.parametrize("codec", ["zstd", "lz4", "snappy", "gzip", "brotli", None])
+def test_pyarrow_reads_each_compression(path, codec):
+    ak.to_parquet(ak.Array({"x": [1, 2, 3]}), path, compression=codec)
+    assert pq.read_table(path).to_pylist() == [{"x": 1}, {"x": 2}, {"x": 3}]
+    written = pq.read_metadata(path).row_group(0).column(0).compression
+    assert written.startswith((codec or "uncompressed").upper())
+
+
+def test_a_flipped_bit_in_a_value_is_found(path):
+    ak.to_parquet(ak.Array({"x": [0x0123456789] * 100}), path, compression=None)
+    damaged = bytearray(path.read_bytes())
+    damaged[400] ^= 1
+    path.write_bytes(damaged)
+    with pytest.raises(OSError, match="row group 0"):
+        ak.from_parquet(path)
+
+
+def test_a_schema_that_is_too_deep_is_refused(path):
+    kind = pa.int8()
+    for _ in range(300):
+        kind = pa.struct([("x", kind)])
+    pq.write_table(pa.table({"x": pa.nulls(1, kind)}), path, store_schema=False)
+    with pytest.raises(OSError, match="nested more than 60 deep"):
         ak.from_parquet(path)
