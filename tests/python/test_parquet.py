@@ -97,6 +97,15 @@ def test_a_flipped_bit_in_a_value_is_found(path):
         ak.from_parquet(path)
 
 
+def test_a_schema_that_would_overflow_the_stack_is_refused(path):
+    group, leaf = b"\x35\x00\x18\x01x\x15\x02\x00", b"\x15\x02\x25\x00\x18\x01x\x00"
+    schema = b"\x19\xfc\x80\x80\x20" + group * (2**19 - 1) + leaf
+    footer = b"\x15\x02" + schema + b"\x16\x00\x19\x0c\x00"
+    path.write_bytes(b"PAR1" + footer + len(footer).to_bytes(4, "little") + b"PAR1")
+    with pytest.raises(OSError, match="nested more than 60 deep"):
+        ak.from_parquet(path)
+
+
 def test_a_schema_that_is_too_deep_is_refused(path):
     kind = pa.int8()
     for _ in range(300):

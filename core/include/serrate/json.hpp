@@ -20,7 +20,7 @@ struct NonFiniteStrings {
 };
 
 struct JsonOptions {
-  /// Whether each line is one item. Blank lines are skipped.
+  /// Whether the text is a run of values, each an item, as in JSON Lines.
   bool line_delimited = false;
   ColumnNames columns{};
   NonFiniteStrings non_finite{};

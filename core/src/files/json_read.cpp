@@ -20,11 +20,21 @@ namespace json = simdjson::ondemand;
 
 constexpr int max_depth = 200;
 constexpr std::string_view whitespace = " \t\r\n";
+constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr std::array<std::pair<std::string_view, double>, 3> non_finite_words{
     {{"NaN", std::numeric_limits<double>::quiet_NaN()},
      {"Infinity", infinity},
      {"-Infinity", -infinity}}};
+
+/// Files that have been joined may have a byte-order mark between their values.
+std::string_view without_gap(std::string_view text) {
+  while (true) {
+    text.remove_prefix(std::min(text.find_first_not_of(whitespace), text.size()));
+    if (!text.starts_with(byte_order_mark)) return text;
+    text.remove_prefix(byte_order_mark.size());
+  }
+}
 
 /// Receives the fields that are not chosen, which must still be well formed.
 class Discard final : public Sink {
@@ -48,14 +58,13 @@ class JsonReader {
   bool read(std::string_view text, const std::string& source) {
     if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
       fail(ErrorKind::value, source + " is in UTF-16 or UTF-32; save it as UTF-8");
-    if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+    if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
     try {
       if (!options_->line_delimited) return read_document(text, true);
-      for (std::string_view rest = text; !rest.empty();) {
-        const std::string_view line = rest.substr(0, rest.find('\n'));
-        if (line.find_first_not_of(whitespace) != std::string_view::npos)
-          read_document(line, false);
-        rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+      for (std::string_view rest = without_gap(text); !rest.empty();) {
+        const std::size_t size = value_size(rest);
+        read_document(rest.substr(0, size), false);
+        rest = without_gap(rest.substr(size));
       }
       return true;
     } catch (const Error& error) {
@@ -118,8 +127,7 @@ class JsonReader {
   }
 
   std::string several_values_hint() const {
-    return options_->line_delimited ? "with line_delimited, each value must be on one line"
-                                    : "if each line is a value, use line_delimited";
+    return options_->line_delimited ? "" : "if each line is a value, use line_delimited";
   }
 
   bool read_document(std::string_view text, bool spreads_list) {

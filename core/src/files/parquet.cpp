@@ -1,5 +1,7 @@
 #include "serrate/parquet.hpp"
 
+#include <arrow/buffer.h>
+#include <arrow/io/interfaces.h>
 #include <arrow/table.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
@@ -10,6 +12,7 @@
 #include "exchange/arrow_c.hpp"
 #include "exchange/column_choice.hpp"
 #include "files/arrow_files.hpp"
+#include "files/parquet_depth.hpp"
 #include "layout/take.hpp"
 #include "ops/operation.hpp"
 
@@ -28,16 +31,6 @@ auto without_throwing(const Work& work) -> decltype(work()) {
   } catch (const std::exception& error) {
     return arrow::Status::IOError(error.what());
   }
-}
-
-/// A list takes two levels of Parquet's schema.
-bool is_too_deep(const parquet::schema::Node& node, int levels_left = 2 * max_arrow_depth + 2) {
-  if (!node.is_group()) return false;
-  const auto& group = static_cast<const parquet::schema::GroupNode&>(node);
-  for (int i = 0; i < group.field_count(); ++i) {
-    if (levels_left == 0 || is_too_deep(*group.field(i), levels_left - 1)) return true;
-  }
-  return false;
 }
 
 class ParquetFile final : public ArrowFile {
@@ -70,19 +63,34 @@ class ParquetFile final : public ArrowFile {
  private:
   const parquet::FileMetaData& metadata() const { return *reader_->parquet_reader()->metadata(); }
 
+  /// A file ends with its footer, the footer's size and four letters.
+  void require_shallow_schema(arrow::io::RandomAccessFile& file) const {
+    const Index end = checked(file.GetSize()) - 8;
+    if (end < 0) return;
+    const std::string tail = checked(file.ReadAt(end, 8))->ToString();
+    Index size = 0;
+    for (int i = 4; i-- > 0 && tail.ends_with("PAR1");)
+      size = 256 * size + static_cast<unsigned char>(tail.at(i));
+    // A list takes two levels of the schema.
+    if (size <= end &&
+        is_schema_deeper_than(std::string_view(*checked(file.ReadAt(end - size, size))),
+                              2 * max_arrow_depth + 2)) {
+      refuse(text("the type is nested more than ", max_arrow_depth, " deep"));
+    }
+  }
+
   std::unique_ptr<parquet::arrow::FileReader> open_reader() const {
     parquet::ReaderProperties checks;
     checks.set_page_checksum_verification(true);
     parquet::arrow::FileReaderBuilder builder;
     const auto file = open();
+    require_shallow_schema(*file);
     if (const auto opened = without_throwing([&] { return builder.Open(file, checks); });
         !opened.ok()) {
       if (opened.message().find("magic bytes") != std::string::npos)
         refuse("it has no footer, so it is truncated or of another format");
       refuse(opened.message(), "its footer");
     }
-    if (is_too_deep(*builder.raw_reader()->metadata()->schema()->schema_root()))
-      refuse(text("the type is nested more than ", max_arrow_depth, " deep"));
     parquet::ArrowReaderProperties properties;
     properties.set_list_type(arrow::Type::LARGE_LIST);
     properties.set_binary_type(arrow::Type::LARGE_BINARY);
