@@ -24,9 +24,8 @@ def run_rank(path: str, copies: int, repeats: int) -> None:
     """Rank 0 prints the median time and the counts."""
     cpus = one_cpu_of_each_core()
     os.sched_setaffinity(0, {cpus[int(os.environ["OMPI_COMM_WORLD_LOCAL_RANK"]) % len(cpus)]})
-    from simulated import q5
-
     import serrate as ak
+    from simulated import q5
 
     cluster = ak.Cluster()
     times = []

@@ -13,9 +13,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from simulated import q5, write_events
-
 import serrate as ak
+from simulated import q5, write_events
 
 
 def median_seconds(work: Callable[[], object], repeats: int) -> float:

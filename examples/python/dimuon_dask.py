@@ -4,10 +4,10 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from dimuon import COLUMNS, describe, spectrum
 from distributed import Client
 
 import serrate as ak
+from dimuon import COLUMNS, describe, spectrum
 
 
 def count_pairs(file: str) -> Any:

@@ -2,9 +2,8 @@
 
 import sys
 
-from dimuon import COLUMNS, describe, spectrum
-
 import serrate as ak
+from dimuon import COLUMNS, describe, spectrum
 
 cluster = ak.Cluster()
 counts, edges = cluster.accumulate(spectrum, sys.argv[1:], columns=COLUMNS).get()

@@ -1,4 +1,4 @@
-"""Writes simulated events with muon pairs from the J/psi, the upsilon and the Z to a Parquet file."""
+"""Writes simulated events to a Parquet file, with muon pairs from three resonances."""
 
 import argparse
 from typing import Any

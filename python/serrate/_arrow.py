@@ -68,7 +68,7 @@ def to_arrow_table(
     bytestring_to32: bool = False,
     **options: Any,
 ) -> Any:
-    """As `to_arrow`, as a `pyarrow.Table`. Anything but records is one column with an empty name."""
+    """As `to_arrow`, as a `pyarrow.Table`. Anything but records is one unnamed column."""
     import pyarrow
 
     only_plain_arrow(options)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from . import _core, errors
 from ._array import wrap
+from ._options import only_defaults
 from ._paths import Columns, Paths, column_list, encode_paths
 from ._results import Results, Rules
 
@@ -25,8 +26,10 @@ def chunk_options(
     step_size: int | None = None,
     readers: int | None = None,
     progress: bool | None = None,
+    **options: Any,
 ) -> _core.ChunkOptions:
     """The options of `iterate`, for the core."""
+    only_defaults(options)
     if isinstance(step_size, str):
         raise errors.NotImplementedError(f"serrate sizes a chunk in rows, not as {step_size!r}")
     return _core.ChunkOptions(column_list(columns), backend, step_size, readers, progress)

@@ -39,7 +39,8 @@ def from_awkward(array: Any) -> _core.Handle:
         return from_awkward(layout.array[layout.at : layout.at + 1]).slice((0,))
     form, length, container = awkward.to_buffers(awkward.materialize(layout))
     buffers = {key: from_dlpack(_as_bytes(data)) for key, data in container.items()}
-    return _core.from_buffer_arrays(form.to_json(), length, buffers)
+    handle = _core.from_buffer_arrays(form.to_json(), length, buffers)
+    return handle if buffers else handle.to_backend(awkward.backend(layout))
 
 
 def _as_bytes(data: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Turns the host's own data into handles. Each is copied, and is on the CPU."""
+"""Turns the host's own data into handles. All but other libraries' arrays are copied."""
 
 import json
 from collections.abc import Iterable, Mapping

@@ -29,7 +29,7 @@ def from_json(
     Args:
         source: The text itself, an open file, a `pathlib.Path`, which may be a pattern or a
             directory, or a list of paths.
-        line_delimited: Whether each line is one item.
+        line_delimited: Whether the text is a run of values, each an item, as in JSON Lines.
         columns: Keeps only these fields, as for `from_parquet`.
         nan_string: A string that stands for NaN. The bare word ``NaN`` always does.
         posinf_string: The same for ``Infinity``.

@@ -59,7 +59,8 @@ def _sorted(keys: Mapping[Any, Any]) -> list[Any]:
     return sorted(keys, key=repr)
 
 
-def _like(model: Sequence[Any], items: list[Any]) -> Any:
+def _like(model: Any, items: list[Any]) -> Any:
+    """A list, tuple or named tuple of the model's class."""
     return getattr(model, "_make", type(model))(items)
 
 

@@ -45,7 +45,7 @@ def to_cupy(array: ArrayLike) -> Any:
 
 def to_jax(array: ArrayLike) -> Any:
     """Reads rectangular numbers as an array of JAX's, on the same device."""
-    import jax
+    import jax.dlpack
 
     return jax.dlpack.from_dlpack(wrap(as_handle(array)))
 

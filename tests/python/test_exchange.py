@@ -1,5 +1,6 @@
 """Exchange with DLPack's libraries, Awkward Array, uproot, hist and pickle."""
 
+import json
 import pickle
 import sys
 
@@ -184,9 +185,10 @@ def test_records_values_and_errors_pickle():
 
 
 def test_a_pickle_of_version_1_stays_readable_and_a_later_one_is_refused():
-    load, (_, _) = ak.Array([0]).__reduce__()
+    load, _ = ak.Array([0]).__reduce__()
     assert (load.__module__, load.__name__) == ("serrate._array", "_unpickle")
-    form = '{"class":"RegularArray","size":2,"content":{"class":"NumpyArray","primitive":"int16","form_key":"a"}}'
+    numbers = {"class": "NumpyArray", "primitive": "int16", "form_key": "a"}
+    form = json.dumps({"class": "RegularArray", "size": 2, "content": numbers})
     state = {"form": form, "buffers": {"a-data": np.array([1, 2], ">i2")}, "device": "cpu"}
     assert load(1, state).to_list() == [1, 2]
     with pytest.raises(ValueError, match="version 2"):

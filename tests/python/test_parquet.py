@@ -65,7 +65,7 @@ def test_a_missing_or_damaged_file_is_an_os_error(path):
     pq.write_table(pa.table(COLUMNS), path)
     whole = path.read_bytes()
     path.write_bytes(whole[:4] + b"\xff" * 200 + whole[204:])
-    with pytest.raises(OSError, match='data.parquet cannot .* row group 0, column "int8"'):
+    with pytest.raises(OSError, match=r'data\.parquet cannot .* row group 0, column "int8"'):
         ak.from_parquet(path)
 
 
