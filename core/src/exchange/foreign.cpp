@@ -15,6 +15,16 @@ bool are_zero_or_one(const void* data, Index count) {
   return std::all_of(bytes, bytes + count, [](std::uint8_t byte) { return byte <= 1; });
 }
 
+/// Kernels rely on a boolean being 0 or 1, which a view of other bytes need not be.
+void require_zero_or_one(const Buffer& booleans) {
+  const Column bytes = cast(stored({booleans.memory, DType::uint8, booleans.size}), DType::int64);
+  require(bytes > 1, [=](Probe& at) {
+    return ErrorFacts{.cause = text("the boolean at position ", at.position(), " is the byte ",
+                                    at(bytes), ", not 0 or 1"),
+                      .value = at(bytes)};
+  });
+}
+
 void release_when_idle(const std::shared_ptr<abi::Queue>& queue,
                        std::shared_ptr<const void> memory) noexcept {
   try {
@@ -42,7 +52,9 @@ Column foreign_column(const void* data, DType dtype, Index count,
     fail(ErrorKind::value, text("a buffer is not aligned for ", to_string(dtype)));
   const Buffer buffer{std::shared_ptr<void>(owner, const_cast<void*>(data)), dtype, count};
   stream.take_in(std::min(static_cast<Index>(buffer.bytes()), stream.pending_intake()));
-  return stored(stream.mailbox().borrow(buffer));
+  const Buffer borrowed = stream.mailbox().borrow(buffer);
+  if (!is_on_host && dtype == DType::boolean) require_zero_or_one(borrowed);
+  return stored(borrowed);
 }
 
 Layout computed_items(const Operation& operation, const char* reader, CallSite where) {

@@ -16,7 +16,8 @@ inline bool is_aligned(const void* address, DType dtype) {
 
 /// A column of numbers on the current operation's device, which `owner` keeps alive and nothing
 /// writes. Host memory is copied if it has no owner, or if kernels could not use it as it is.
-/// @throws ValueError if a GPU's memory is not aligned.
+/// @throws ValueError if a GPU's memory is not aligned, or at a read if its booleans are not 0
+/// or 1.
 Column foreign_column(const void* data, DType dtype, Index count,
                       const std::shared_ptr<const void>& owner);
 
