@@ -43,7 +43,7 @@ TEST_CASE("each format gives back what was written", "[files]") {
   CHECK_THROWS_AS(from_feather(folder.path / "a.parquet"), FileError);
 }
 
-TEST_CASE("chunks come in order, on the device", "[chunks]") {
+TEST_CASE("chunks come in order, on the device", "[chunks][streams]") {
   ON_EVERY_DEVICE();
   const Folder folder;
   std::vector<Index> seen;
@@ -57,7 +57,7 @@ TEST_CASE("chunks come in order, on the device", "[chunks]") {
   CHECK(seen == expected);
 }
 
-TEST_CASE("accumulate combines the chunks, and an error names its row", "[chunks]") {
+TEST_CASE("accumulate combines the chunks, and an error names its row", "[chunks][streams]") {
   ON_EVERY_DEVICE();
   const Folder folder;
   const auto summary = [](const Array& rows) -> std::vector<Partial> {
