@@ -108,6 +108,8 @@ bool Evaluator::is_better_kept(Node& node, const Plan& plan) {
   const Index each = cost(node, plan.walk);
   // A single value is a shade dearer to keep, since it needs a launch for so little.
   if (each <= (size == 1 ? worth_keeping : cheap)) return false;
+  // Keeping saves only time, and must not be what exhausts the memory.
+  if (size > launcher_->stream().memory->limit() / 8 / item_size(node.dtype)) return false;
   const bool is_repeated =
       plan.items > size + size / 4 && (plan.items - size) > launcher_->traits().costs.launch / each;
   const bool is_reused = node.computed >= size && 2 * plan.items >= size && each > worth_keeping;
