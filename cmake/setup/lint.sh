@@ -10,7 +10,7 @@ use_lint_tools() {
   tools=$deps/lint/bin
   cd "$root" || exit
   mapfile -t cpp_files < <(
-    find backends bench core examples kernels python tests -name '*.[ch]pp' | sort)
+    find backends bench core examples kernels python tests user_kernels -name '*.[ch]pp' | sort)
 }
 
 run_format() {

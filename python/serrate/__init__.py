@@ -22,8 +22,8 @@ from ._convert import (
 )
 from ._cumulative import cummax, cummin, cumprod, cumsum
 from ._distance import cdist
-from ._gradient import stop_gradient, value_and_grad
 from ._files import from_feather, from_parquet, to_feather, to_parquet
+from ._gradient import stop_gradient, value_and_grad
 from ._hist import to_hist
 from ._histogram import histogram, histogram2d
 from ._json import from_json, to_json

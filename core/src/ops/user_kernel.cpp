@@ -1,5 +1,6 @@
 // A user's kernel is a primitive that fills one block of bytes: its fault, and then its results.
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "evaluate/evaluator.hpp"
@@ -164,7 +165,10 @@ ErrorFacts explain_fault(Probe& at, std::span<const Column> words) {
 
 }  // namespace
 
-void* native_stream(Device device) { return StreamState::current(device)->native_stream(); }
+void* native_stream(Device device) {
+  const abi::Interop* interop = StreamState::current(device)->queue()->interop();
+  return interop != nullptr ? std::bit_cast<void*>(interop->native_stream()) : nullptr;
+}
 
 Array start(const Array& array, const Signature& signature, std::function<void(Session&)> run,
             CallSite where) {

@@ -38,7 +38,6 @@ class StreamState {
   [[nodiscard]] std::uint64_t id() const { return parts_.id; }
   [[nodiscard]] Device device() const { return parts_.memory->device(); }
   [[nodiscard]] DeviceMemory& memory() const { return *parts_.memory; }
-  [[nodiscard]] void* native_stream() const { return parts_.queue->native_stream(); }
   [[nodiscard]] Mailbox& mailbox() const { return *parts_.mailbox; }
   [[nodiscard]] const std::shared_ptr<abi::Queue>& queue() const { return parts_.queue; }
   [[nodiscard]] const std::shared_ptr<Patience>& patience() const { return parts_.patience; }
