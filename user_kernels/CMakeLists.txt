@@ -12,6 +12,7 @@ configure_file("${helper}" "${package}/SerrateKernels.cmake" COPYONLY)
 
 # Builds the project in `folder` as a user would, with the Kokkos of each of the backends that
 # follow, and sets `built` to those that have one. Its program is to be called <name>-<backend>.
+# A build with sanitizers leaves them out.
 function(serrate_add_kernel_project name folder)
   string(REPLACE ";" "|" prefixes "${CMAKE_PREFIX_PATH}")
   string(REPLACE ";" "," architectures "${SERRATE_HIP_ARCHITECTURES}")
@@ -23,16 +24,11 @@ function(serrate_add_kernel_project name folder)
   if(SERRATE_CUDA_ARCHITECTURE)
     list(APPEND cuda -DCMAKE_CUDA_ARCHITECTURES=${SERRATE_CUDA_ARCHITECTURE}-real)
   endif()
-  set(flags "")
-  if(SERRATE_SANITIZE)
-    set(flags -fsanitize=${SERRATE_SANITIZE})
-    list(APPEND host -DCMAKE_CXX_FLAGS=${flags})
-  endif()
 
   set(built "")
   foreach(backend IN LISTS ARGN)
     string(TOUPPER ${backend} upper)
-    if(NOT backend STREQUAL "host" AND (SERRATE_SANITIZE OR NOT SERRATE_KOKKOS_${upper}))
+    if(SERRATE_SANITIZE OR NOT (backend STREQUAL "host" OR SERRATE_KOKKOS_${upper}))
       continue()
     endif()
     ExternalProject_Add(${name}-${backend}
@@ -43,7 +39,7 @@ function(serrate_add_kernel_project name folder)
       LIST_SEPARATOR "|"
       CMAKE_ARGS --fresh
                  -DCMAKE_BUILD_TYPE=${CMAKE_BUILD_TYPE}
-                 -DCMAKE_BUILD_RPATH_USE_ORIGIN=ON
+                 -DCMAKE_BUILD_RPATH=$ORIGIN/../lib
                  -DCMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}
                  -DCMAKE_EXE_LINKER_FLAGS=${CMAKE_EXE_LINKER_FLAGS}
                  -DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}

@@ -18,6 +18,8 @@ run_tests() {
     for backend in $backends; do
       check "ADL queries on $backend" \
         python ../shared/adl/check.py --module serrate --backend "$backend"
+      check "the wide model on $backend" \
+        python -B ../shared/wide/run.py --module serrate --backend "$backend"
       check "conformance on $backend" python ../shared/conformance/run.py --module serrate \
         --backend "$backend" --groups "$conformance_groups"
     done
