@@ -94,6 +94,17 @@ def test_wide_work_on_filtered_lists_and_beside_a_failure(device):
     assert [total.to_list() for total in sums] == expected
 
 
+def test_wide_work_on_a_length_that_another_stream_has_found(device):
+    x = ak.Array(np.arange(100.0), backend=device)
+    kept = x[x >= 40]
+    for _ in range(3):
+        with ak.Stream(device):
+            length = ak.num(kept, axis=0)
+            sums = [ak.sum(kept[k:] / length) for k in range(20)]
+            found = ak.materialize(length, *sums)
+        assert found == pytest.approx([60, *(sum(range(40 + k, 100)) / 60 for k in range(20))])
+
+
 def test_wide_work_that_runs_out_of_memory_gives_no_wrong_value(device):
     arrays = [resident(np.ones(10_000 + n), device) for n in range(20)]
     ak.synchronize()

@@ -44,7 +44,7 @@ Packer::Demand Packer::demand_with(const Node& node) const {
     const Node& input = *node.inputs[i];
     if (is_constant(input)) {
       demand.instructions += int{i != 1 || !abi::takes_constant(node.op)};
-      demand.operands += int{!is_present(input)};
+      demand.operands += int{input.resolved || !is_present(input)};
     } else if (!is_aligned(node, i) || !is_present(input)) {
       const int weight = is_leaf(input) ? 1 : (*tasks_)[input].weight;
       demand.instructions += weight;
@@ -60,8 +60,8 @@ int Packer::reserve_slots(const Node& node) {
   int busy = slots_of(node);
   for (std::size_t i = 0; i < node.inputs.size(); ++i) {
     const Node& input = *node.inputs[i];
-    Task& task = (*tasks_)[input];
     if (is_constant(input)) continue;
+    Task& task = (*tasks_)[input];
     if (!is_present(input)) {
       // An expression that is inlined at other positions needs room of its own.
       busy += slots_of(input) * (is_leaf(input) ? 1 : 2);
@@ -84,6 +84,7 @@ void Packer::place(const NodePtr& node, const Demand& demand) {
   has_new_work_ = has_new_work_ || is_new;
   for (std::size_t i = 0; i < node->inputs.size(); ++i) {
     Node& input = *node->inputs[i];
+    if (input.resolved) continue;
     Task& read = (*tasks_)[input];
     const bool aligned = is_aligned(*node, i);
     if (is_new && aligned && --read.readers == 0 && !is_leaf(input) && !read.is_kept)
@@ -127,8 +128,8 @@ Index Packer::cost_again(const Node& node) const {
   Index cost = own_cost(node);
   for (std::size_t i = 0; i < node.inputs.size(); ++i) {
     const Node& input = *node.inputs[i];
-    const Task& task = (*tasks_)[input];
     if (is_constant(input)) continue;
+    const Task& task = (*tasks_)[input];
     if (!is_aligned(node, i)) {
       cost += is_leaf(input) ? 1 : task.weight;  // What is read at other positions is in a cache.
     } else if (is_floating(input.dtype) || node.kind != Kind::gather || task.cost > memory_cost) {

@@ -17,6 +17,7 @@ std::vector<const Node*> leaves_of(std::span<const Root> roots) {
     const Node* node = open.back();
     open.pop_back();
     if (!seen.insert(node).second) continue;
+    if (node->resolved) continue;
     if (node->buffer) {
       leaves.push_back(node);
     } else {

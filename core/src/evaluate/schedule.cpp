@@ -40,6 +40,7 @@ class Schedule {
   }
 
   void want(const NodePtr& node, bool in_memory) {
+    if (node->resolved) return;
     if (in_memory || node->kind == Kind::primitive || tasks_[*node].weight > light) keep(node);
   }
 
@@ -159,7 +160,9 @@ void run_schedule(Evaluator& evaluator, const Survey& survey, std::span<const Co
                   std::size_t results) {
   Routine routine{survey.shape()};
   routine.shape.push_back(results);
-  for (const Column& column : columns) routine.shape.push_back(column.node()->place);
+  for (const Column& column : columns) {
+    routine.shape.push_back(column.node()->resolved ? SIZE_MAX : column.node()->place);
+  }
   routine.shape.push_back(columns.size());
 
   Performer performer(evaluator);

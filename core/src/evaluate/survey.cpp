@@ -16,7 +16,7 @@ Survey::Survey(std::span<const Column> columns, std::uint64_t walk) {
   };
   std::vector<Open> open;
   for (auto column = columns.rbegin(); column != columns.rend(); ++column) {
-    open.push_back({&column->node(), false});
+    if (!column->node()->resolved) open.push_back({&column->node(), false});
   }
   while (!open.empty()) {
     const auto [handle, is_expanded] = open.back();
@@ -25,7 +25,7 @@ Survey::Survey(std::span<const Column> columns, std::uint64_t walk) {
       node.place = nodes_.size();
       nodes_.push_back(&node);
       handles_.push_back(handle);
-      if (node.kind == Kind::size && !node.resolved) open_sizes_.push_back(node.place);
+      if (node.kind == Kind::size) open_sizes_.push_back(node.place);
     }
     if (is_expanded || std::exchange(node.visited, walk) == walk) {
       open.pop_back();
@@ -35,7 +35,7 @@ Survey::Survey(std::span<const Column> columns, std::uint64_t walk) {
     if (!is_pending(node)) continue;
     const auto before = static_cast<Index>(open.size());
     for_each_dependency(node, [&](const NodePtr& input) {
-      if (input->visited != walk) open.push_back({&input, false});
+      if (!input->resolved && input->visited != walk) open.push_back({&input, false});
     });
     std::reverse(open.begin() + before, open.end());
   }
@@ -56,11 +56,12 @@ std::vector<std::uint64_t> Survey::shape() const {
     const Buffer& buffer = node->buffer;
     add(packed(node->kind, node->op, node->dtype, node->uniform, node->role, bool(buffer),
                buffer.dtype),
-        node->size.resolved(), node->start.resolved(),
-        node->kind == Kind::size ? node->value : node->bits,
+        node->size.resolved(), node->start.resolved(), node->bits,
         buffer ? buffer.size : static_cast<Index>(node->inputs.size()));
     if (!is_pending(*node)) continue;
-    for (const NodePtr& input : node->inputs) add(input->place);
+    for (const NodePtr& input : node->inputs) {
+      input->resolved ? add(SIZE_MAX, input->value) : add(input->place);
+    }
   }
   return words;
 }

@@ -24,7 +24,7 @@ class Survey {
   Survey(std::span<const Column> columns, std::uint64_t walk);
 
   /// Every pending node and its dependencies, each after its own and at its `place`. They are not
-  /// kept alive.
+  /// kept alive. A size that has its value is left out and untouched, since streams share those.
   [[nodiscard]] const std::vector<Node*>& nodes() const { return nodes_; }
 
   /// Only until something is evaluated.
