@@ -12,6 +12,8 @@
 #include "cluster/polling.hpp"
 #include "cluster/report.hpp"
 #include "runtime/access.hpp"
+#include "runtime/array_state.hpp"
+#include "runtime/exits.hpp"
 #include "runtime/result_state.hpp"
 #include "support/text.hpp"
 
@@ -178,7 +180,12 @@ Reduction Cluster::accumulate(const Analysis& analysis, const Files& files, Chun
 }
 
 Reduction Cluster::all_reduce(const std::vector<Partial>& values, CallSite where) const {
-  evaluate(values_of(values));
+  const std::vector<Array> arrays = values_of(values);
+  for (const Array& array : arrays) {
+    detail::guard_exit(detail::Access::state(array)->layout(), detail::Exit::read, "all_reduce",
+                       where);
+  }
+  evaluate(arrays);
   return collectives_->start({.results = values}, nullptr, where);
 }
 

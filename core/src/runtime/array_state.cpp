@@ -230,6 +230,7 @@ Layout read(const Array& array, const char* reader, CallSite where) {
 std::vector<Layout> read_in_place(std::span<const ArrayPtr> arrays, const char* reader,
                                   CallSite where) {
   if (arrays.empty() || arrays[0]->stream->device() == Device()) return read(arrays, reader, where);
+  for (const ArrayPtr& array : arrays) guard_exit(array->layout(), Exit::read, reader, where);
   const std::vector<Submitted> results = submit(arrays, Delivery::on_device, true);
   const CallerWait counted(reader, where);
   FailurePtr failure;
