@@ -76,8 +76,8 @@ Column numbers_of(const DLTensor& tensor, const std::shared_ptr<const void>& own
   if (extent.count == 0) return foreign_column(nullptr, dtype, 0, owner);
   if (tensor.data == nullptr) fail(ErrorKind::value, "the tensor has no data");
   const auto* first = static_cast<const std::byte*>(tensor.data) + tensor.byte_offset;
-  const Column memory = foreign_column(first + extent.lowest * item_size(dtype), dtype,
-                                       extent.highest - extent.lowest + 1, owner);
+  Column memory = foreign_column(first + extent.lowest * item_size(dtype), dtype,
+                                 extent.highest - extent.lowest + 1, owner);
   if (extent.is_packed) return memory;
   Column index = -extent.lowest;
   Column rest = iota(extent.count);
