@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # ./dev lint and ./dev format
 
-lint_packages=(clang-format==21.1.8 clang-tidy==21.1.6 ruff==0.17.8 mypy==2.5.0)
+lint_packages=(clang-format==21.1.8 clang-tidy==23.1.7 ruff==0.17.8 mypy==2.5.0)
 
 use_lint_tools() {
   use_environment
