@@ -91,7 +91,7 @@ int Steps::emit(Step step) {
   step.a = in_slot(step.a);
   step.c = in_slot(step.c);
   if (!abi::takes_constant(step.op)) step.b = in_slot(step.b);
-  const auto after_inputs = steps_.begin() + std::max({step.a, step.b, step.c}) + 1;
+  const auto after_inputs = steps_.begin() + (std::max({step.a, step.b, step.c}) + 1);
   const auto same = std::find(after_inputs, steps_.end(), step);
   return same != steps_.end() ? static_cast<int>(same - steps_.begin()) : append(step);
 }
