@@ -56,6 +56,10 @@ class TypeError(Error, builtins.TypeError):
 class AxisError(ValueError, np.exceptions.AxisError):
     """An array has no such axis."""
 
+    def __str__(self) -> str:
+        # NumPy's own reads slots that Dask's way of pickling exceptions leaves unset.
+        return Exception.__str__(self)
+
 
 class FieldNotFoundError(IndexError):
     """Records have no such field."""
