@@ -11,14 +11,19 @@ using namespace nb::literals;
 
 /// The thread that runs Python's exit handlers.
 std::atomic<std::thread::id> exiting_thread;
+/// The threads that may have missed the exit and be waiting for the GIL.
+std::atomic<int> taking_gil = 0;
 
 void take_gil(void* state) {
   if (state == nullptr) return;
   // Python would end a daemon thread here by unwinding it, which C++ destructors do not survive.
-  while (exiting_thread != std::thread::id() && exiting_thread != std::this_thread::get_id()) {
-    std::this_thread::sleep_for(std::chrono::hours(1));
+  ++taking_gil;
+  if (exiting_thread != std::thread::id() && exiting_thread != std::this_thread::get_id()) {
+    --taking_gil;
+    while (true) std::this_thread::sleep_for(std::chrono::hours(1));
   }
   PyEval_RestoreThread(static_cast<PyThreadState*>(state));
+  --taking_gil;
 }
 
 void* release_gil() {
@@ -91,6 +96,10 @@ void bind_streams(nb::module_& module) {
   module.def("shut_down", [] {
     shut_down();
     exiting_thread = std::this_thread::get_id();
+    // The wait is bounded, since a fork inherits the count without the threads.
+    const nb::gil_scoped_release released;
+    for (int waits = 0; taking_gil > 0 && waits < 2000; ++waits)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
   });
 }
 
