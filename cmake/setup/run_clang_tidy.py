@@ -20,6 +20,9 @@ def for_clang(compiler: str, flags: list[str]) -> list[str]:
     if "-fopenmp" in flags:  # clang-tidy comes without omp.h.
         headers = subprocess.check_output([compiler, "-print-file-name=include"], text=True)
         extra.append(f"-idirafter{headers.strip()}")
+    if "-include" in flags:  # It names GCC's precompiled header, which Clang cannot read.
+        at = flags.index("-include")
+        flags = flags[:at] + flags[at + 2 :]
     return flags + extra
 
 

@@ -18,7 +18,8 @@ class PythonFailure : public std::runtime_error {
 
 /// A message may quote a file's name or contents, which need not be UTF-8.
 nb::object lenient(std::string_view text) {
-  return nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+  const char* first = text.data();
+  return nb::steal(PyUnicode_DecodeUTF8(first, std::ssize(text), "replace"));
 }
 
 nb::object place(CallSite site) {
