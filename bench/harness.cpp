@@ -35,12 +35,11 @@ Index scaled(Index items, Device device) {
 
 double seconds_per_call(const std::function<Array()>& operation, int calls) {
   // Equal expressions of one thread share their work, so each is built by a thread of its own.
-  std::vector<Array> results;
-  for (int call = 0; call < calls; ++call) {
-    results.push_back(std::async(std::launch::async, operation).get());
-  }
+  const auto build = [&] { return std::async(std::launch::async, operation).get(); };
+  Array first = build();
   const auto start = std::chrono::steady_clock::now();
-  for (Array& result : results) evaluate(std::exchange(result, Array()));
+  evaluate(std::exchange(first, Array()));
+  for (int call = 1; call < calls; ++call) evaluate(build());
   synchronize();
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls;
 }

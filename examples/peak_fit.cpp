@@ -17,7 +17,7 @@ constexpr double high = 110;
 
 /// The masses of each event's candidates: 60% from a peak at 91.2 of width 2.5.
 Array generate_masses(int events) {
-  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): runs are to agree.
+  std::mt19937_64 random(1);
   std::poisson_distribution candidates(1.5);
   std::bernoulli_distribution is_signal(0.6);
   std::normal_distribution peak(91.2, 2.5);

@@ -15,8 +15,10 @@ ROOT = Path(__file__).resolve().parents[2]
 def for_clang(compiler: str, flags: list[str]) -> list[str]:
     """Adapt another compiler's flags to clang-tidy."""
     extra = ["-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"]
-    if "-xhip" in flags:
-        extra.append("--cuda-host-only")
+    extra.append("-Wno-deprecated-declarations")  # libstdc++ 12 calls what it deprecates.
+    if "-xhip" in flags:  # ROCm 5's headers use names that later versions of Clang have dropped.
+        extra += ["--cuda-host-only", "-D__AMDGCN_WAVEFRONT_SIZE=64"]
+        extra += [f"-D__ocml_{name}_f64=__builtin_{name}" for name in ("floor", "ceil", "rint")]
     if "-fopenmp" in flags:  # clang-tidy comes without omp.h.
         headers = subprocess.check_output([compiler, "-print-file-name=include"], text=True)
         extra.append(f"-idirafter{headers.strip()}")

@@ -64,7 +64,7 @@ class Generator {
     charge_.push_back(charge);
   }
 
-  std::mt19937_64 random_{2012};  // NOLINT(bugprone-random-generator-seed): runs are to agree.
+  std::mt19937_64 random_{2012};
   std::poisson_distribution<int> extra_muons_{0.3};
   std::discrete_distribution<int> sources_{15, 6, 24, 55};
   std::vector<serrate::Index> offsets_{0};

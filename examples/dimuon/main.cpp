@@ -61,7 +61,7 @@ void run(const std::vector<std::string>& files) {
 
 int main(int count, char** arguments) try {
   const std::vector<std::string> files(arguments + 1, arguments + count);
-  if (files.size() > 1 || (!files.empty() && files[0].starts_with("-"))) {
+  if (files.size() > 1 || (!files.empty() && files[0].starts_with('-'))) {
     std::cerr << "usage: dimuon [FILE.parquet]\n";
     return 2;
   }

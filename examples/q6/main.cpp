@@ -16,7 +16,7 @@ namespace {
 using namespace serrate;
 
 Array generate_events(Index events) {
-  std::mt19937_64 random(6);  // NOLINT(bugprone-random-generator-seed): runs are to agree.
+  std::mt19937_64 random(6);
   std::poisson_distribution<Index> jets(3.5);
   std::vector<Index> offsets{0};
   while (std::ssize(offsets) <= events) offsets.push_back(offsets.back() + jets(random));

@@ -16,7 +16,8 @@ class ObjectWriter final : public Sink {
 
   void missing() override { add(nb::none()); }
   void string(std::string_view text) override {
-    add(checked(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "surrogateescape")));
+    const char* first = text.data();
+    add(checked(PyUnicode_DecodeUTF8(first, std::ssize(text), "surrogateescape")));
   }
   void bytes(std::string_view data) override { add(nb::bytes(data.data(), data.size())); }
   void begin_list() override { open_.push_back({nb::list()}); }

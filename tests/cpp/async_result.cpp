@@ -1,4 +1,5 @@
 #include <stdexcept>
+#include <thread>
 
 #include "isolation.hpp"
 

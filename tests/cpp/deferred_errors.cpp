@@ -1,4 +1,6 @@
 // When errors are raised, what they say, and what they leave unharmed.
+#include <thread>
+
 #include "isolation.hpp"
 
 namespace serrate::testing {

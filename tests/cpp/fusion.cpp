@@ -1,4 +1,6 @@
 // The fusing evaluator against plain loops. Unsigned numbers wrap, so results are exact.
+#include <random>
+
 #include "isolation.hpp"
 
 namespace serrate::testing {

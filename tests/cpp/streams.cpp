@@ -2,6 +2,8 @@
 // so a call that waited for it would never return.
 #include <atomic>
 #include <cstring>
+#include <random>
+#include <thread>
 
 #include "isolation.hpp"
 

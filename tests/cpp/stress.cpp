@@ -5,7 +5,9 @@
 #include <map>
 #include <mutex>
 #include <numeric>
+#include <random>
 #include <set>
+#include <thread>
 
 #include "isolation.hpp"
 
@@ -250,7 +252,8 @@ TEST_CASE("eight threads meet no wrong value, lost error, leak or deadlock", "[s
     const MemoryLimit limit(device, room);
     World world{device, is_squeezed};
     run_actors(world, seed);
-    CHECK(world.problems == std::vector<std::string>());
+    CAPTURE(world.problems);
+    CHECK(world.problems.empty());
     CHECK(world.values_read > 0);
     if (!is_squeezed) {
       CHECK_FALSE(world.injected.empty());

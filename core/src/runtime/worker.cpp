@@ -51,7 +51,7 @@ void Worker::run(Request request) {
     land_all();
     request.gate->wait_uninterrupted();
   }
-  fly(std::move(request.targets), {}, std::move(request.completion));
+  fly(std::exchange(request.targets, {}), {}, std::move(request.completion));
   std::erase_if(request.loose_checks, [](const VerdictPtr& check) {
     return check->is_settled() || check->progress == Verdict::Progress::in_flight;
   });
@@ -60,7 +60,7 @@ void Worker::run(Request request) {
   fly({}, request.loose_checks, nullptr);
 }
 
-void Worker::fly(std::vector<std::shared_ptr<Target>> targets,
+void Worker::fly(const std::vector<std::shared_ptr<Target>>& targets,
                  const std::vector<VerdictPtr>& checks, std::shared_ptr<Completion> completion) {
   if (flights_.size() >= max_flights) land_oldest();
   const auto first_fault =

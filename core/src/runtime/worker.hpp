@@ -28,8 +28,8 @@ class Worker {
   /// False when the stream has ended.
   bool step();
   void run(Request request);
-  void fly(std::vector<std::shared_ptr<Target>> targets, const std::vector<VerdictPtr>& checks,
-           std::shared_ptr<Completion> completion);
+  void fly(const std::vector<std::shared_ptr<Target>>& targets,
+           const std::vector<VerdictPtr>& checks, std::shared_ptr<Completion> completion);
   void land_oldest();
   void land_all();
   void fail(const std::exception_ptr& thrown);
