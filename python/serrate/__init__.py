@@ -28,6 +28,7 @@ from ._hist import to_hist
 from ._histogram import histogram, histogram2d
 from ._json import from_json, to_json
 from ._missing import drop_none, fill_none, firsts, is_none, mask, pad_none, singletons
+from ._numbers import clip, nan_to_none, round
 from ._plan import explain, plan
 from ._records import unzip, with_field, with_name, without_field, zip
 from ._reduce import (
@@ -104,6 +105,7 @@ from ._structure import (
 )
 from ._tensors import from_cupy, from_dlpack, from_jax, from_torch, to_cupy, to_jax, to_torch
 from ._types import Type
+from ._unsupported import missing_name as __getattr__  # noqa: F401
 
 __all__ = [
     "Array",
@@ -131,6 +133,7 @@ __all__ = [
     "broadcast_arrays",
     "cartesian",
     "cdist",
+    "clip",
     "combinations",
     "concatenate",
     "copy",
@@ -182,6 +185,7 @@ __all__ = [
     "mean",
     "min",
     "moment",
+    "nan_to_none",
     "nan_to_num",
     "nanargmax",
     "nanargmin",
@@ -200,6 +204,7 @@ __all__ = [
     "ptp",
     "ravel",
     "reset_stats",
+    "round",
     "run_lengths",
     "searchsorted",
     "set_memory_limit",

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _core, _host, _numpy_functions, _pickle, _to_numpy, errors
+from . import _core, _host, _numpy_functions, _pickle, _to_numpy, _unsupported, errors
 from ._assignment import is_temporary
 from ._options import only_defaults
 from ._protocols import ArrowProducer, DLPackProducer
@@ -33,6 +33,20 @@ def _binary(name: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
         return wrap(_core.ufunc(name, (operand(other, self._handle), self._handle)))
 
     return forward, reflected
+
+
+def _equality(name: str) -> Callable[..., Any]:
+    compare = _binary(name)[0]
+
+    def method(self: Lazy, other: ArrayLike) -> Any:
+        if other is not None:
+            return compare(self, other)
+        if isinstance(self, Array):
+            raise errors.TypeError("an array cannot be compared with None; use is_none")
+        missing = wrap(_core.is_missing(self._handle))
+        return missing if name == "equal" else ~missing
+
+    return method
 
 
 def _unary(name: str) -> Callable[..., Any]:
@@ -105,6 +119,8 @@ class Lazy(DLPackProducer):
         try:
             return wrap(self._handle.slice((name,)))
         except errors.FieldNotFoundError as error:
+            if name in _unsupported.MEMBERS:
+                raise _unsupported.refusal(f"the member {name!r}") from None
             raise AttributeError(error.cause) from None
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -141,6 +157,9 @@ class Lazy(DLPackProducer):
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         name = ufunc.__name__
+        if "out" in options and all(isinstance(x, np.ndarray | AsyncValue) for x in inputs):
+            plain = (x.get() if isinstance(x, AsyncValue) else x for x in inputs)
+            return getattr(ufunc, method)(*plain, **options)
         if method != "__call__" or options:
             extra = f"the argument {next(iter(options))!r}" if options else method
             raise errors.TypeError(f"serrate does not support {extra} of np.{name}")
@@ -170,8 +189,8 @@ class Lazy(DLPackProducer):
     __rshift__, __rrshift__ = _binary("right_shift")
     __lt__, __gt__ = _binary("less")
     __le__, __ge__ = _binary("less_equal")
-    __eq__ = _binary("equal")[0]
-    __ne__ = _binary("not_equal")[0]
+    __eq__ = _equality("equal")
+    __ne__ = _equality("not_equal")
     __neg__ = _unary("negative")
     __pos__ = _unary("positive")
     __abs__ = _unary("absolute")
@@ -337,6 +356,14 @@ class AsyncValue(Lazy):
 
     item = get
 
+    def __mul__(self, other: ArrayLike) -> Any:
+        """Repeats a list, tuple or string, as a plain integer does."""
+        if isinstance(other, list | tuple | str | bytes):
+            return other * operator.index(self)
+        return Lazy.__mul__(self, other)
+
+    __rmul__ = __mul__
+
     def __bool__(self) -> bool:
         return bool(self.get())
 
@@ -348,6 +375,9 @@ class AsyncValue(Lazy):
 
     def __index__(self) -> int:
         return operator.index(self.get())
+
+    def __trunc__(self) -> int:
+        return int(self)
 
     def __round__(self, digits: int | None = None) -> Any:
         return round(self.get(), digits)
@@ -393,10 +423,18 @@ def field_path(where: str | Sequence[str]) -> list[str]:
     raise errors.TypeError("only fields can be set or removed, by a name or a path of names")
 
 
+def _stacked(items: list[_core.Handle]) -> _core.Handle:
+    """An array of these items, which is made on their device."""
+    rows = [item.slice((None,)) for item in items]
+    return _core.concatenate([_core.from_regular(x, 1) if x.ndim() > 1 else x for x in rows], 0)
+
+
 def as_handle(data: ArrayLike, beside: _core.Handle | None = None) -> _core.Handle:
     """The handle of an array. The host's own data goes to the device of `beside`."""
     if isinstance(data, Lazy):
         return data._handle
+    if isinstance(data, list) and data and all(isinstance(x, Array | AsyncValue) for x in data):
+        return _stacked([item._handle for item in data])
     handle = _host.from_host(data)
     if beside is None or beside.device() == "cpu":
         return handle

@@ -4,6 +4,8 @@ import functools
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import numpy as np
+
 from . import _core, errors
 from ._array import ArrayLike, Lazy, as_handle, handles, wrap
 from ._trees import take_apart
@@ -13,7 +15,7 @@ def _is_array(value: Any) -> bool:
     if isinstance(value, Lazy):
         return True
     if isinstance(value, list):
-        return not any(isinstance(item, Lazy) for item in value)
+        return not any(isinstance(item, Lazy | np.ndarray) for item in value)
     return not isinstance(value, Mapping | tuple)
 
 

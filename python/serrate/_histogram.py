@@ -43,6 +43,7 @@ def histogram(
     bins: int | ArrayLike = 10,
     range: Limits | None = None,
     weights: ArrayLike | None = None,
+    density: bool = False,
 ) -> tuple[Any, Any]:
     """NumPy's histogram of every number in `x`, as arrays of counts and edges.
 
@@ -51,10 +52,14 @@ def histogram(
         bins: The number of equal bins, or their ascending edges.
         range: The outer edges of equal bins; by default the extremes of `x`.
         weights: Broadcast against `x`.
+        density: Whether to scale the counts so that their integral is 1.
     """
     (values,), amounts = weighted_handles([x], weights)
     counts, edges = _core.histogram(values, _axis(bins, range), amounts)
-    return wrap(counts), _as_given(edges, bins)
+    heights, bounds = wrap(counts), _as_given(edges, bins)
+    if density:
+        heights = heights / (bounds[1:] - bounds[:-1]) / np.sum(heights)
+    return heights, bounds
 
 
 def histogram2d(

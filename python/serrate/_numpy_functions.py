@@ -22,12 +22,15 @@ _SIGNATURES: dict[str, tuple[int | None, tuple[str, ...]]] = {
     **dict.fromkeys(("copy", "nan_to_num", "ravel"), (1, ())),
     "array_equal": (2, ("equal_nan",)),
     "broadcast_arrays": (None, ()),
+    "clip": (3, ()),
     "full_like": (2, ("dtype",)),
     "histogram": (1, ("bins", "range")),
+    "histogram2d": (2, ("bins", "range")),
     "isclose": (2, ("rtol", "atol", "equal_nan")),
+    "round": (1, ("decimals",)),
     "where": (3, ()),
 }
-_ALIASES = {"amax": "max", "amin": "min"}
+_ALIASES = {"amax": "max", "amin": "min", "around": "round"}
 
 
 def call(function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
@@ -39,6 +42,8 @@ def call(function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str,
     if function.__module__ != "numpy" or name not in _SIGNATURES:
         lazy = (package.Array, package.Record, package.AsyncValue)
         return function(*_read(args, lazy), **{k: _read(v, lazy) for k, v in kwargs.items()})
+    if name in {"argsort", "sort"}:  # Every sort is stable, whatever kind is asked for.
+        kwargs = {key: value for key, value in kwargs.items() if key != "kind"}
     count, keywords = _SIGNATURES[name]
     leading = args[:count]
     rest = args[len(leading) :]
@@ -50,7 +55,14 @@ def call(function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str,
 def _read(value: Any, lazy: tuple[type[Any], ...]) -> Any:
     if isinstance(value, lazy):
         data = value.to_numpy()
-        return data if np.ma.is_masked(data) else np.asarray(data)
+        if not np.ma.is_masked(data):
+            return np.asarray(data)
+        # Many of NumPy's functions ignore a mask, and would use the numbers under it.
+        if data.dtype.kind != "f":
+            raise errors.ValueError(
+                f"NumPy cannot take missing values of {data.dtype}; use fill_none or drop_none"
+            )
+        return np.ma.masked_array(data.filled(np.nan), np.ma.getmask(data), fill_value=np.nan)
     if isinstance(value, list | tuple):
         items = [_read(item, lazy) for item in value]
         return items if isinstance(value, list) else tuple(items)

@@ -8,6 +8,7 @@ import numpy as np
 
 from . import _core, errors
 from ._array import Lazy, handles, wrap
+from ._results import is_edges, mark_as_edges
 from ._trees import Tree, take_apart
 
 
@@ -16,7 +17,16 @@ def _is_lazy(value: Any) -> bool:
 
 
 def _is_array(value: Any) -> bool:
-    return isinstance(value, Lazy | np.ndarray)
+    if isinstance(value, Lazy | np.ndarray):
+        return True
+    hidden: list[Lazy] = []
+    take_apart(getattr(value, "__dict__", None), _is_lazy, hidden)
+    if hidden:
+        raise errors.TypeError(
+            f"a replay would not see a change to the arrays in a {type(value).__name__}; "
+            "pass them as arguments, alone or in a dict"
+        )
+    return False
 
 
 def plan(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -47,14 +57,15 @@ def plan(function: Callable[..., Any]) -> Callable[..., Any]:
         except TypeError as error:
             raise errors.TypeError(f"a plan takes arrays and hashable values ({error})") from None
 
-        def capture(stand_ins: list[_core.Handle]) -> tuple[list[_core.Handle], Tree]:
+        def capture(stand_ins: list[_core.Handle]) -> tuple[list[_core.Handle], Any]:
             positional, named = tree.build(map(wrap, stand_ins))
             results: list[Lazy] = []
             containers = take_apart(function(*positional, **named), _is_lazy, results)
-            return [result._handle for result in results], containers
+            return [result._handle for result in results], (containers, [*map(is_edges, results)])
 
-        results, containers = captures.run(capture, handles(arrays))
-        return containers.build(map(wrap, results))
+        results, (containers, edges) = captures.run(capture, handles(arrays))
+        pairs = zip(map(wrap, results), edges, strict=True)
+        return containers.build(mark_as_edges(x) if marked else x for x, marked in pairs)
 
     return planned
 

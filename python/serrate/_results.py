@@ -4,6 +4,8 @@ import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from . import _core, errors
 from ._array import Record, as_handle, wrap
 
@@ -17,6 +19,11 @@ def mark_as_edges(array: Any) -> Any:
     """Notes that the array is a histogram's edges, which are compared and never summed."""
     _edges[id(array)] = array
     return array
+
+
+def is_edges(array: Any) -> bool:
+    """Whether `mark_as_edges` has been given this very object."""
+    return id(array) in _edges
 
 
 class Results:
@@ -48,7 +55,12 @@ class Results:
             return _like(nest, [self._take_apart(item, chosen[i]) for i, item in enumerate(nest)])
         if nest is None:
             raise errors.TypeError("a result is None; an analysis must return what it computes")
-        rule = "same" if id(nest) in _edges else rules or "sum"
+        if isinstance(nest, np.ndarray) and nest.dtype.kind == "f" and rules is None:
+            raise errors.TypeError(
+                "a NumPy array of reals may be a histogram's edges, which must not be summed; "
+                'give its rule in combine, "sum" or "same"'
+            )
+        rule = "same" if is_edges(nest) else rules or "sum"
         if not isinstance(rule, str) or rule not in _core.Combine.__members__:
             raise errors.ValueError(f"a value is combined by sum, min, max or same, not {rule!r}")
         self.leaves.append((as_handle(nest), _core.Combine[rule]))

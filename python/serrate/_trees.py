@@ -11,7 +11,7 @@ class Tree(NamedTuple):
 
     #: The container's type, None for a leaf, or `object` for a value that is kept as it is.
     kind: Any
-    #: A dict's keys, or such a value and its type.
+    #: A dict's keys, or such a value and what tells it from equal ones.
     detail: tuple[Any, ...] = ()
     branches: tuple[Tree, ...] = ()
 
@@ -40,4 +40,5 @@ def take_apart(value: Any, is_leaf: Callable[[Any], bool], leaves: list[Any]) ->
         return Tree(dict, tuple(value), items)
     if isinstance(value, tuple | list):
         return Tree(type(value), (), tuple(take_apart(item, is_leaf, leaves) for item in value))
-    return Tree(object, (value, type(value)))
+    # The two zeros are equal, and do not divide alike.
+    return Tree(object, (value, value.hex() if isinstance(value, float) else type(value)))

@@ -32,6 +32,10 @@ class Type:
             raise AttributeError(f"{self} has no content")
         return self.contents[0]
 
+    def show(self) -> None:
+        """Prints the notation."""
+        print(self.text)
+
     def __str__(self) -> str:
         return self.text
 

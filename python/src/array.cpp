@@ -41,7 +41,10 @@ nb::object to_python(const Type& type) {
 Scalar to_scalar(nb::handle number) {
   if (PyFloat_Check(number.ptr())) return PyFloat_AS_DOUBLE(number.ptr());
   if (PyBool_Check(number.ptr())) return number.is(Py_True);
-  if (!PyLong_Check(number.ptr())) return nb::cast<Scalar>(number);
+  if (nb::isinstance<Scalar>(number)) return nb::cast<Scalar>(number);
+  if (!PyLong_Check(number.ptr())) {
+    raise({.kind = ErrorKind::type, .cause = "a plain number is needed", .called_at = here()});
+  }
   if (std::int64_t value = 0; nb::try_cast(number, value)) return value;
   if (std::uint64_t value = 0; nb::try_cast(number, value)) return value;
   raise({.kind = ErrorKind::overflow,

@@ -102,7 +102,7 @@ class Planner {
   ArrowOptions options_;
 };
 
-/// Anything but plain records becomes one column without a name, as in Awkward Array.
+/// Anything but plain records becomes one column without a name.
 Plan as_table(Plan plan) {
   const bool looks_wrapped = plan.children.size() == 1 && plan.children[0].name.empty();
   if (plan.format == "+s" && !plan.is_nullable && !looks_wrapped) return plan;

@@ -24,4 +24,9 @@ inline Column is_finite(const Column& values) {
          constant(std::numeric_limits<double>::infinity(), values.dtype());
 }
 
+/// The square root of a sum of squares. At zero its gradient is zero, and not infinite.
+inline Column root_of_squares(const Column& total) {
+  return compute(abi::Op::sqrt, where(equal(total, 0), 0, total));
+}
+
 }  // namespace serrate::detail

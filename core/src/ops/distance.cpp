@@ -58,9 +58,6 @@ Column term(const Column& difference, bool squares) {
   return squares ? difference * difference : compute(Op::absolute, difference);
 }
 
-/// The choice gives a distance of zero a gradient of zero, where the root's is infinite.
-Column root(const Column& total) { return compute(Op::sqrt, where(equal(total, 0), 0, total)); }
-
 ErrorFacts dimensions_differ(Index a, Index b) {
   return {
       .cause = text("a point with ", counted(a, "coordinate"), " has no distance to one with ", b),
@@ -85,14 +82,14 @@ Column distances(const Side& a, const Side& b, const Column& live, bool squares)
     if (known == 1) return term(difference(0), false);
     Column total = term(difference(0), squares);
     for (Index k = 1; k < known; ++k) total = total + term(difference(k), squares);
-    return squares ? root(total) : total;
+    return squares ? root_of_squares(total) : total;
   }
   const Segments each =
       known >= 0 ? Segments::uniform(pairs, known)
                  : Segments::from_counts(live ? where(live, a.dimensions(), 0) : a.dimensions());
   const Column total =
       fold(abi::Fold::sum, term(a.coordinates(each) - b.coordinates(each), squares), each);
-  return squares ? root(total) : total;
+  return squares ? root_of_squares(total) : total;
 }
 
 Layout between_sets(const List& from, const List& to, const Column& live, bool squares) {

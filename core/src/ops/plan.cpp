@@ -10,6 +10,7 @@
 #include "plan/arguments.hpp"
 #include "plan/script.hpp"
 #include "runtime/access.hpp"
+#include "runtime/exits.hpp"
 
 namespace serrate {
 namespace detail {
@@ -60,6 +61,19 @@ std::vector<Array> finish_all(const Operation& operation, std::span<const Layout
   return arrays;
 }
 
+/// Refuses an array that an enclosing gradient or plan varies, since a replay would hold it fixed.
+void require_constant(const ArrayPtr& array, CallSite where) {
+  try {
+    guard_exit(array->layout(), Exit::transfer, name, where);
+  } catch (const TypeError&) {
+    raise({.kind = ErrorKind::type,
+           .cause = "the function uses an array that varies and is not among its arguments",
+           .hint = "pass it as an argument",
+           .operation = name,
+           .called_at = where});
+  }
+}
+
 /// Runs the function, and gives its results and its script, or null if it cannot be replayed.
 std::pair<std::vector<Array>, std::shared_ptr<const Script>> capture(
     const Plan::Function& function, const std::vector<Array>& arguments, CallSite where) {
@@ -102,7 +116,8 @@ std::vector<Array> Plan::run(const Function& function, const std::vector<Array>&
   {
     Operation operation(name, where, arguments);
     if (!function || arguments.empty())
-      fail(ErrorKind::type, "a plan needs a function, and at least one array");
+      fail(ErrorKind::type, "a plan needs a function, and at least one array",
+           "a plain number is a constant of the plan, and to_backend makes one lazy");
     const Arguments given(operation.layouts(), false);
     key = text(operation.stream().id(), given.signature());
     if (const std::shared_ptr<const Script> script = cache_->find(key, memo)) {
@@ -111,7 +126,10 @@ std::vector<Array> Plan::run(const Function& function, const std::vector<Array>&
     }
   }
   auto [results, script] = capture(function, arguments, where);
-  if (script) cache_->add({std::move(key), std::move(script), memo});
+  if (script) {
+    for (const ArrayPtr& constant : script->constants()) require_constant(constant, where);
+    cache_->add({std::move(key), std::move(script), memo});
+  }
   return std::move(results);
 }
 

@@ -120,7 +120,7 @@ struct Call {
       const Column weight = sample.weight();
       Column result = sample.comoment(sample.x(), sample.x()) / weight;
       if (options.ddof != 0) result = result * (weight / (weight - real(options.ddof)));
-      return takes_root ? compute(Op::sqrt, result) : result;
+      return takes_root ? root_of_squares(result) : result;
     });
   }
 };
