@@ -108,10 +108,15 @@ def measure(names: list[str], backend: str, items: int, mean: int) -> Iterator[d
         operations, read = LIBRARIES[name](module, values, offsets, backend)
         seconds = {}
         for label, operation in operations.items():
-            found = np.asarray(read(operation()))
+            start = time.perf_counter()
+            result = operation()
+            first = time.perf_counter() - start
+            found = np.asarray(read(result))
             if not np.allclose(found, expected.setdefault(label, found), rtol=1e-5):
                 raise SystemExit(f"{name} and serrate differ in {label}")
-            seconds[label] = least_seconds(operation)
+            # On a GPU a first run also compiles, and on the CPU a long one can stand by itself.
+            is_enough = backend == "cpu" and first > 2
+            seconds[label] = first if is_enough else least_seconds(operation)
         yield {
             "engine": name,
             "version": module.__version__,

@@ -30,3 +30,9 @@ def test_the_tutorial(tmp_path, monkeypatch):
     generated = run(sys.executable, ROOT / "examples/python/generate.py", "events.parquet")
     assert generated.returncode == 0, generated.stderr
     assert failures_in("tutorial.md") == 0
+
+
+def test_the_readme(capsys):
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+    exec(example, {})
+    assert capsys.readouterr().out == f"{[[52 / 128, 31.5 / 128], [], [44.5 / 128]]}\n"
