@@ -48,11 +48,12 @@ def main() -> None:
     parser.add_argument("--output", type=Path, required=True)
     parser.add_argument("--shared", type=Path, default=SHARED, help="holds adl/ and data/")
     parser.add_argument("--events", type=int, nargs="+", default=[8000, 10**6, 10**7])
+    parser.add_argument("--items", type=int, default=2**24, help="for the Python libraries")
     args = parser.parse_args()
 
     results: dict[str, Any] = google_benchmark(args.build) | {"queries": [], "libraries": []}
     for backend in dict.fromkeys(name.split(":")[0] for name in serrate.devices()):
-        results["libraries"] += lines_from("libraries.py", backend)
+        results["libraries"] += lines_from("libraries.py", backend, "--items", args.items)
         if args.shared.is_dir():
             results["queries"] += time_queries(args, backend)
         else:
