@@ -42,6 +42,7 @@ function(serrate_add_kernel_project name folder)
                  -DCMAKE_BUILD_RPATH=$ORIGIN/../lib
                  -DCMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}
                  -DCMAKE_EXE_LINKER_FLAGS=${CMAKE_EXE_LINKER_FLAGS}
+                 -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
                  -DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}
                  -DCMAKE_PREFIX_PATH=${prefixes}
                  -DCMAKE_RUNTIME_OUTPUT_DIRECTORY=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}

@@ -32,10 +32,11 @@ def compilations(build: Path) -> dict[Path, list[str]]:
     """Map each of the project's sources to its flags, from the first project that compiles it."""
     found: dict[Path, list[str]] = {}
     # HIP comes before the host, so that the shared bindings are also checked as a GPU sees them.
-    for project in (".", "backends/hip", "backends/host", "backends/cuda"):
+    modules = ("backends/hip", "backends/host", "backends/cuda")
+    for project in (".", *modules, "examples/q6-host", "tests/user_kernel_tests-host"):
         database = build / project / "compile_commands.json"
         if not database.exists():
-            print(f"{project} is not configured here; SERRATE_BACKENDS adds it")
+            print(f"{project} is not configured here; .ci/run configures every project")
             continue
         for entry in json.loads(database.read_text(encoding="utf-8")):
             source = Path(entry["file"]).resolve()
