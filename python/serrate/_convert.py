@@ -51,14 +51,7 @@ def type(array: ArrayLike) -> Type:
     A single string is described as an array of its bytes, such as ``3 * char``.
     """
     lazy: Lazy = wrap(as_handle(array))
-    found = lazy.type
-    if found.kind not in {"string", "bytes"}:
-        return found
-    value = lazy.to_list()
-    is_text = isinstance(value, str)
-    length = len(value.encode("utf-8", "surrogateescape") if is_text else value)
-    item = Type("number", "char" if is_text else "byte", None, (), ())
-    return Type("regular", f"{length} * {item}", length, (item,), ())
+    return lazy.type
 
 
 def fields(array: ArrayLike) -> list[str]:
