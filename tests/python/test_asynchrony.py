@@ -1,15 +1,13 @@
 """The asynchronous contract as Python sees it. A held stream proves that a call does not wait."""
 
-import doctest
 import inspect
-import re
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
+from pages import failures_in
 
 import serrate as ak
 
@@ -181,9 +179,4 @@ def test_the_memory_limit_fails_one_result(stream):
 
 @pytest.mark.usefixtures("stream")
 def test_the_examples_in_the_manual(device):
-    page = Path(__file__).parents[2] / "docs" / "asynchrony.md"
-    source = "\n".join(re.findall(r"```pycon\n(.*?)```", page.read_text(), re.DOTALL))
-    examples = doctest.DocTestParser().get_doctest(source, {"device": device}, page.name, None, 0)
-    results = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples)
-    assert results.attempted > 0
-    assert results.failed == 0
+    assert failures_in("asynchrony.md", device=device) == 0

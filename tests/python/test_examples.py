@@ -1,14 +1,13 @@
 """The peak fit, the user's kernel, and the manual's page on fusion and gradients."""
 
-import doctest
 import itertools
 import re
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from pages import failures_in
 from processes import BUILD, run
 
 
@@ -59,9 +58,4 @@ def test_q6_as_a_kernel_agrees_with_a_plain_loop(device, tmp_path):
 
 
 def test_the_page_on_fusion_and_gradients(device):
-    page = Path(__file__).parents[2] / "docs" / "fusion.md"
-    source = "\n".join(re.findall(r"```pycon\n(.*?)```", page.read_text(), re.DOTALL))
-    examples = doctest.DocTestParser().get_doctest(source, {"device": device}, page.name, None, 0)
-    results = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples)
-    assert results.attempted > 0
-    assert results.failed == 0
+    assert failures_in("fusion.md", device=device) == 0

@@ -1,22 +1,12 @@
 """The examples in the tutorial and on the page about files."""
 
-import doctest
 import re
 import sys
-from pathlib import Path
 
+from pages import ROOT, failures_in
 from processes import run
 
 import serrate as ak
-
-ROOT = Path(__file__).resolve().parents[2]
-
-
-def failures_in(name, **names):
-    blocks = re.findall(r"```pycon\n(.*?)```", (ROOT / "docs" / name).read_text(), re.DOTALL)
-    examples = doctest.DocTestParser().get_doctest("\n".join(blocks), names, name, None, 0)
-    assert examples.examples
-    return doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples).failed
 
 
 def test_the_page_on_files(device, tmp_path, monkeypatch):
