@@ -75,6 +75,17 @@ SERRATE_INLINE float short_remainder(float a, float b) {
   return static_cast<float>(static_cast<double>(a) - quotient * static_cast<double>(b));
 }
 
+SERRATE_INLINE bool has_short_quotient(double a, double b) {
+  constexpr double largest = 0x1p970;
+  return static_cast<bool>(static_cast<int>(std::fabs(a) < 0x1p52 * std::fabs(b)) &
+                           static_cast<int>(std::fabs(b) < largest));
+}
+
+/// Exact too, but one `b` further if the quotient rounds up to a whole, which `floored` undoes.
+SERRATE_INLINE double short_remainder(double a, double b) {
+  return std::fma(-std::trunc(a / b), b, a);
+}
+
 template <class T>
 SERRATE_INLINE T floor_divide(T a, T b) {
   if constexpr (std::is_floating_point_v<T>) {

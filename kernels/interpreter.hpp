@@ -328,7 +328,7 @@ class Interpreter {
 
   template <Op op, class T>
   SERRATE_INLINE void compute() const {
-    if constexpr (op == Op::remainder && std::is_same_v<T, float>) {
+    if constexpr (op == Op::remainder && Machine::template shortens_remainder<T>) {
       if (try_short_remainder(a<T>(), b<T>())) return;
     }
     if constexpr (is_long(op)) {

@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "kernels/portability.hpp"
 #include "serrate/abi/program.hpp"
@@ -23,6 +24,9 @@ class CellMachine {
 
  public:
   static constexpr int width = Threads * Items;
+  /// Whether to try a remainder without `fmod`.
+  template <class T>
+  static constexpr bool shortens_remainder = std::is_same_v<T, float>;
 
   static constexpr std::size_t scratch_bytes(int slots) {
     return static_cast<std::size_t>(slots) * width * sizeof(float);
@@ -138,6 +142,8 @@ template <int Items>
 class ArrayMachine {
  public:
   static constexpr int width = Items;
+  template <class T>
+  static constexpr bool shortens_remainder = std::is_floating_point_v<T>;
 
   static constexpr std::size_t scratch_bytes(int slots) {
     return static_cast<std::size_t>(slots) * slot_bytes;

@@ -6,7 +6,9 @@
 #include <type_traits>
 
 #include "kernels/fold.hpp"
+#include "kernels/lane_folds.hpp"
 #include "kernels/merge_path.hpp"
+#include "kernels/range_tree.hpp"
 #include "kernels/stored_items.hpp"
 
 namespace serrate::kernels {
@@ -26,76 +28,6 @@ struct Carries {
 template <class T>
 using Widened = std::conditional_t<std::is_integral_v<T>, std::int64_t, double>;
 
-/// Folds any range of a tile in few steps, from the totals of its chunks and of groups of them.
-template <Fold fold, class T>
-class RangeTree {
- public:
-  using M = Monoid<fold, T, int>;
-  using State = typename M::State;
-
-  static constexpr int group_chunks = 11;
-  static constexpr int nodes = tile_chunks + tile_chunks / group_chunks;
-
-  template <class Team>
-  SERRATE_INLINE RangeTree(const Team& team, const void* values, int items, void* totals)
-      : values_(static_cast<const T*>(values)),
-        chunks_(static_cast<State*>(totals)),
-        groups_(chunks_ + tile_chunks) {
-    const int chunks = items / chunk_items;
-    for (int c = team.rank(); c < chunks; c += Team::size) {
-      State state = item(c * chunk_items);
-      SERRATE_UNROLL
-      for (int i = 1; i < chunk_items; ++i) state = M::append(state, item(c * chunk_items + i));
-      chunks_[c] = state;
-    }
-    team.barrier();
-    for (int g = team.rank(); g < chunks / group_chunks; g += Team::size) {
-      const int first = g * group_chunks;
-      groups_[g] = over(chunks_[first], chunks_, first + 1, first + group_chunks);
-    }
-    team.barrier();
-  }
-
-  SERRATE_INLINE State operator()(int begin, int end) const {
-    if (begin == end) return M::identity();
-    State state = item(begin++);
-    if (end - begin >= 2 * chunk_items) {
-      int chunk = divide_up(begin, chunk_items);
-      const int last_chunk = end / chunk_items;
-      state = over_items(state, begin, chunk * chunk_items);
-      if (last_chunk - chunk >= 2 * group_chunks) {
-        const int group = divide_up(chunk, group_chunks);
-        const int last_group = last_chunk / group_chunks;
-        state = over(state, chunks_, chunk, group * group_chunks);
-        state = over(state, groups_, group, last_group);
-        chunk = last_group * group_chunks;
-      }
-      state = over(state, chunks_, chunk, last_chunk);
-      begin = last_chunk * chunk_items;
-    }
-    return over_items(state, begin, end);
-  }
-
- private:
-  SERRATE_INLINE State item(int i) const { return M::of(values_[i], i); }
-
-  SERRATE_INLINE State over_items(State state, int begin, int end) const {
-    SERRATE_UNROLL_4
-    for (int i = begin; i < end; ++i) state = M::append(state, item(i));
-    return state;
-  }
-
-  SERRATE_INLINE static State over(State state, const State* totals, int begin, int end) {
-    SERRATE_UNROLL_4
-    for (int i = begin; i < end; ++i) state = M::append(state, totals[i]);
-    return state;
-  }
-
-  const T* values_;
-  State* chunks_;
-  State* groups_;
-};
-
 /// The items of a reduction, when a program computes them.
 struct ComputedItems {
   static constexpr bool is_light = false;
@@ -105,10 +37,11 @@ struct ComputedItems {
   SERRATE_INLINE static const void* address() { return nullptr; }
 
   template <class Team, class Meanwhile>
-  SERRATE_INLINE void stage(const Team& team, Stretch stretch, int item_bytes, void* slots,
-                            const Meanwhile& meanwhile) const {
+  SERRATE_INLINE const void* stage(const Team& team, Stretch stretch, int item_bytes, void* slots,
+                                   const Meanwhile& meanwhile) const {
     meanwhile();
     evaluate(team, program, stretch, item_bytes, slots);
+    return stretch.staging;
   }
 };
 
@@ -131,34 +64,57 @@ struct TileResults {
   template <class Team>
   SERRATE_INLINE void fold_tile(const Team& team, const StagedTile& staged) const {
     with_fold(staged.fold, staged.lane, [&]<Fold f, class T>(std::integral_constant<Fold, f>, T) {
-      const RangeTree<f, T> tree(team, staged.values, staged.tile.items, staged.totals);
-      fold_lists(team, staged.number, staged.tile, staged.bounds, tree);
+      if constexpr (Team::size == 1) {
+        fold_alone<f, T>(team, *this, staged);
+      } else {
+        using M = Monoid<f, T, int>;
+        const RangeTree<M, T, Team> tree(team, staged.values, staged.tile.items, staged.totals);
+        SERRATE_NO_UNROLL
+        for (int i = team.rank(); i < staged.tile.lists + int{crosses()}; i += Team::size) {
+          fold_list<f, T>(staged, i, tree);
+        }
+      }
     });
   }
 
-  template <class Team, Fold f, class T>
-  SERRATE_INLINE void fold_lists(const Team& team, Index number, const PathTile& tile,
-                                 const std::uint16_t* bounds, const RangeTree<f, T>& tree) const {
-    using M = Monoid<f, T, int>;
-    const bool crosses = carries.tails != nullptr;
-    SERRATE_NO_UNROLL
-    for (int i = team.rank(); i < tile.lists + int{crosses}; i += Team::size) {
-      const int begin = bounds[i];
-      const int end = bounds[i + 1];
-      const auto state = tree(begin, end);
-      if (crosses && (i == 0 || i == tile.lists)) {
-        Carry carry{bit_cast<std::int64_t>(Widened<T>{state.value}), INT64_MAX};
-        if constexpr (M::locates) carry.at = begin == end ? INT64_MAX : tile.first_item + state.at;
-        if (i == tile.lists) {
-          carries.tails[number] = carry;
-        } else {
-          carries.heads[number] = carry;
-        }
-      } else if constexpr (M::locates) {
-        static_cast<Index*>(results)[tile.first_list + i] = begin == end ? -1 : state.at - begin;
+ private:
+  SERRATE_INLINE bool crosses() const { return carries.tails != nullptr; }
+
+  template <Fold f, class T, class Team>
+  SERRATE_OUTLINE static void fold_alone(const Team& team, TileResults to, StagedTile staged) {
+    using Folds = LaneFolds<f, T, Team>;
+    const Folds folds(team, staged.values, staged.tile.items);
+    auto* results = static_cast<typename Folds::Result*>(to.results) + staged.tile.first_list;
+    for (int i = 0; i < staged.tile.lists + int{to.crosses()};) {
+      const bool are_whole = i >= int{to.crosses()} && i + Folds::lists <= staged.tile.lists;
+      if (are_whole && folds.side_by_side(staged.bounds + i, results + i)) {
+        i += Folds::lists;
       } else {
-        static_cast<T*>(results)[tile.first_list + i] = state.value;
+        to.fold_list<f, T>(staged, i++, folds);
       }
+    }
+  }
+
+  template <Fold f, class T, class FoldRange>
+  SERRATE_INLINE void fold_list(const StagedTile& staged, int i,
+                                const FoldRange& fold_range) const {
+    using M = Monoid<f, T, int>;
+    const PathTile& tile = staged.tile;
+    const int begin = staged.bounds[i];
+    const int end = staged.bounds[i + 1];
+    const auto state = fold_range(begin, end);
+    if (crosses() && (i == 0 || i == tile.lists)) {
+      Carry carry{bit_cast<std::int64_t>(Widened<T>{state.value}), INT64_MAX};
+      if constexpr (M::locates) carry.at = begin == end ? INT64_MAX : tile.first_item + state.at;
+      if (i == tile.lists) {
+        carries.tails[staged.number] = carry;
+      } else {
+        carries.heads[staged.number] = carry;
+      }
+    } else if constexpr (M::locates) {
+      static_cast<Index*>(results)[tile.first_list + i] = begin == end ? -1 : state.at - begin;
+    } else {
+      static_cast<T*>(results)[tile.first_list + i] = state.value;
     }
   }
 };
@@ -172,7 +128,6 @@ struct ReduceTile {
   Items items;
 
   static constexpr bool is_light = Items::is_light;
-  static constexpr int tree_nodes = RangeTree<Fold::sum, float>::nodes;
 
   SERRATE_INLINE int item_bytes() const { return abi::is_wide(lane) ? 8 : 4; }
 
@@ -184,14 +139,15 @@ struct ReduceTile {
   template <class Team>
   SERRATE_INLINE void operator()(const Team& team, Index number) const {
     Carver scratch = team.scratch();
-    void* values = scratch.take<char>(Index{tile_steps} * item_bytes());
+    void* staging = scratch.take<char>(Index{tile_steps} * item_bytes());
     auto* bounds = scratch.take<std::uint16_t>(MergePath::max_bounds);
     void* totals = scratch.take<Carry>(tree_nodes);
 
     const PathTile tile = path[number];
     path.read_ahead(team, number, items.address(), item_bytes());
-    items.stage(team, {tile.first_item, tile.items, values}, item_bytes(), scratch.rest(),
-                [=, &team, lists = path] { lists.load_bounds(team, tile, bounds); });
+    const void* values =
+        items.stage(team, {tile.first_item, tile.items, staging}, item_bytes(), scratch.rest(),
+                    [=, &team, lists = path] { lists.load_bounds(team, tile, bounds); });
     team.barrier();
     const StagedTile staged{fold, lane, number, tile, values, bounds, totals};
     if constexpr (is_light) {

@@ -9,6 +9,7 @@
 
 #include "kernels/arithmetic.hpp"
 #include "kernels/tile_lists.hpp"
+#include "kernels/two_ended_merge.hpp"
 
 namespace serrate::kernels {
 
@@ -68,8 +69,51 @@ struct SortBlocks {
         static_cast<int>(smaller<Index>(all.end - first, lists.tile.items + BlockItems));
     copy_tile<window_items>(team, before + after, window - before, keys + first - before,
                             [reals = are_reals](Key key) { return reals ? ordered(key) : key; });
-    lists.number_items(team);
+    if constexpr (Team::size == 1) {
+      place_by_blocks(state, lists, all, window);
+    } else {
+      lists.number_items(team);
+      place_by_items(team, lists, all, window);
+    }
+  }
 
+  /// A thread by itself takes a block at a time, and so compares each pair only once.
+  SERRATE_INLINE static void place_by_blocks(State state, TileLists lists, Range all,
+                                             const Key* window) {
+    const Index first = lists.tile.first_item;
+    const int items = lists.tile.items;
+    for (int number = 0; number <= lists.tile.lists; ++number) {
+      const Range list = lists.list(number, all);
+      const int merges = State::merges(list.end - list.begin);
+      const typename State::Side to = state.side(merges);
+      const Index skipped = larger<Index>(first - list.begin, 0) / BlockItems * BlockItems;
+      for (Index begin = list.begin + skipped; begin < smaller(list.end, first + items);
+           begin += BlockItems) {
+        const Key* block = window + (begin - first);
+        const auto count = static_cast<int>(smaller<Index>(BlockItems, list.end - begin));
+        int places[BlockItems];
+        for (int i = 0; i < count; ++i) {
+          int place = i;
+          for (int j = 0; j < i; ++j) {
+            const int overtakes{block[i] < block[j]};
+            places[j] += overtakes;
+            place -= overtakes;
+          }
+          places[i] = place;
+        }
+        const auto last = static_cast<int>(smaller<Index>(count, first + items - begin));
+        for (auto i = static_cast<int>(larger<Index>(first - begin, 0)); i < last; ++i) {
+          to.order.set(begin + places[i], begin + i);
+          if (merges > 0) to.keys[begin + places[i]] = block[i];
+        }
+      }
+    }
+  }
+
+  template <class Team>
+  SERRATE_INLINE void place_by_items(const Team& team, const TileLists& lists, Range all,
+                                     const Key* window) const {
+    const Index first = lists.tile.first_item;
     SERRATE_NO_UNROLL
     for (int item = team.rank(); item < lists.tile.items; item += Team::size) {
       const Range list = lists.list_of(item, all);
@@ -126,31 +170,52 @@ struct MergeRuns {
         const Index begin = place - ((place - list.begin) & (2 * run - 1));
         const Index end = smaller(begin + 2 * run, list.end);
         const Index stop = smaller(end, last);
-        merge(state.side(left), state.side(left - 1), {begin, end}, smaller(begin + run, end),
-              {place, stop});
+        merge<Team>(state.side(left), state.side(left - 1), {begin, end}, smaller(begin + run, end),
+                    {place, stop});
         place = stop;
       }
     }
   }
 
-  SERRATE_INLINE static void merge(Side from, Side to, Range both, Index middle, Range wanted) {
-    // The first run's share of the places before the wanted ones.
-    const Index diagonal = wanted.begin + middle;
+  /// Where the first of two runs stands once they have filled the places before `place`.
+  SERRATE_INLINE static Index split(const Key* keys, Range both, Index middle, Index place) {
+    const Index diagonal = place + middle;
     Index a = larger(both.begin, diagonal - both.end);
-    for (Index high = smaller(middle, wanted.begin); a < high;) {
+    for (Index high = smaller(middle, place); a < high;) {
       const Index probe = a + (high - a) / 2;
-      if (from.keys[probe] <= from.keys[diagonal - probe - 1]) {
+      if (keys[probe] <= keys[diagonal - probe - 1]) {
         a = probe + 1;
       } else {
         high = probe;
       }
     }
-    Index b = diagonal - a;
+    return a;
+  }
+
+  template <class Team>
+  SERRATE_INLINE static void merge(Side from, Side to, Range both, Index middle, Range wanted) {
+    const Index a = split(from.keys, both, middle, wanted.begin);
+    const Index b = wanted.begin + middle - a;
+    if constexpr (Team::size == 1) {
+      const Index a_end = split(from.keys, both, middle, wanted.end);
+      const auto run = [&]<class Position>(Position) {
+        merge_from_both_ends<Key, Position>({from.keys, static_cast<Position*>(from.order.address)},
+                                            {to.keys, static_cast<Position*>(to.order.address)},
+                                            {a, a_end}, {b, wanted.end + middle - a_end}, wanted);
+      };
+      from.order.narrow ? run(std::int32_t{}) : run(Index{});
+    } else {
+      merge_in_order(from, to, {a, middle}, {b, both.end}, wanted);
+    }
+  }
+
+  SERRATE_INLINE static void merge_in_order(Side from, Side to, Range a, Range b, Range wanted) {
     for (Index place = wanted.begin; place < wanted.end; ++place) {
-      const bool first = b == both.end || (a < middle && from.keys[a] <= from.keys[b]);
-      const Index taken = first ? a : b;
-      a += Index{first};
-      b += Index{!first};
+      const bool first =
+          b.begin == b.end || (a.begin < a.end && from.keys[a.begin] <= from.keys[b.begin]);
+      const Index taken = first ? a.begin : b.begin;
+      a.begin += Index{first};
+      b.begin += Index{!first};
       to.keys[place] = from.keys[taken];
       to.order.set(place, from.order[taken]);
     }

@@ -96,3 +96,15 @@ def test_binary_with_a_plain_number(name, device):
     for dtype, number in itertools.product(DTYPES, numbers):
         check(getattr(np, name), [edge_values(dtype), number], device)
         check(getattr(np, name), [number, edge_values(dtype)], device)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("scale", [1, 1e3, 1e7, 1e14, 1e20])
+def test_a_remainder_is_exact_just_beside_a_multiple(device, dtype, scale):
+    random = np.random.default_rng(0)
+    b = random.uniform(-7, 7, 3000).astype(dtype)
+    multiples = (np.rint(random.uniform(-scale, scale, len(b))) * b).astype(dtype)
+    for a in [multiples, np.nextafter(multiples, np.inf), np.nextafter(multiples, -np.inf)]:
+        x, y = (serrate.to_backend(serrate.from_numpy(c), device) for c in (a, b))
+        found = serrate.to_numpy(x % y)
+        assert found.tobytes() == (a % b).tobytes()
