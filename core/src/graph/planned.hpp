@@ -19,7 +19,7 @@ using Planner = Column (*)(std::span<const Column> inputs, const Resolver& resol
 Buffer run_planner(Planner planner, Evaluator& evaluator, const Node& node);
 
 /// The column that `planner` will build, which must have this dtype and size.
-template <Planner planner>
+template <Planner planner, Node::Role role = Node::Role::other>
 Column planned(DType dtype, const Size& size, std::initializer_list<Column> inputs) {
   const Primitive run = [](Evaluator& evaluator, const Node& node) {
     return run_planner(planner, evaluator, node);
@@ -27,7 +27,8 @@ Column planned(DType dtype, const Size& size, std::initializer_list<Column> inpu
   std::vector<NodePtr> nodes;
   for (const Column& input : inputs) nodes.push_back(input.node());
   return Column(make_node(
-      {.kind = Node::Kind::primitive, .dtype = dtype, .size = size, .primitive = run}, nodes));
+      {.kind = Node::Kind::primitive, .dtype = dtype, .size = size, .primitive = run, .role = role},
+      nodes));
 }
 
 }  // namespace serrate::detail
