@@ -15,6 +15,8 @@ def from_dlpack(array: Any, *, regulararray: bool = False, **options: Any) -> An
 
     On a GPU, serrate's work follows what the producer has queued on its current stream. That work
     is lazy, so leave the tensor unchanged until the results that depend on it are ready.
+
+    As in `from_numpy`, the array is the same with and without `regulararray`.
     """
     only_defaults(options, prefer_cpu=True, primitive_policy="error")
     return wrap(_foreign.from_dlpack(array))

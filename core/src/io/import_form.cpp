@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "exchange/foreign.hpp"
-#include "io/form.hpp"
 #include "io/generate.hpp"
+#include "io/import_items.hpp"
 #include "io/to_host.hpp"
 #include "layout/take.hpp"
 
@@ -12,8 +12,19 @@ namespace {
 
 using Kind = Form::Kind;
 
-/// The `count` items from `first`, which lie within the form's capacity.
-Layout import_items(const Form& form, Index first, Index count);
+struct OnHost {
+  using Count = Index;
+
+  static Index first_item(const Form& form, Index start, Index count) {
+    return count > 0 ? start + form.skip : 0;
+  }
+  static Column numbers(const Form& form, Index first, Index count);
+  static Column flags(const Form& form, Index first, Index count);
+  static Layout by_offsets(const Form& form, Index first, Index count);
+  static Layout by_starts_and_stops(const Form& form, Index first, Index count);
+  static Layout by_index(const Form& form, Index first, Index count);
+  static Layout by_mask(const Form& form, Index first, Index count);
+};
 
 std::string room_in(const Form& form) {
   return text(form.bound_by, " has room for ", counted(form.capacity, "item"));
@@ -47,6 +58,10 @@ Column column_of(const FormBuffer& buffer, Index first, Index count) {
                         buffer.owner);
 }
 
+Column OnHost::numbers(const Form& form, Index first, Index count) {
+  return column_of(form.buffers[0], first, count);
+}
+
 /// Whether the offsets are valid and already as serrate keeps them.
 bool are_canonical(const FormBuffer& offsets, Index first, Index count, const Form& content) {
   if (offsets.dtype != DType::int64 || count == 0 ||
@@ -58,7 +73,7 @@ bool are_canonical(const FormBuffer& offsets, Index first, Index count, const Fo
          std::ranges::is_sorted(entries);
 }
 
-Layout import_offsets(const Form& form, Index first, Index count) {
+Layout OnHost::by_offsets(const Form& form, Index first, Index count) {
   const FormBuffer& offsets = form.buffers[0];
   const Form& content = form.contents[0];
   const Index base = count > 0 ? offsets[first] : 0;
@@ -75,10 +90,10 @@ Layout import_offsets(const Form& form, Index first, Index count) {
     });
   }
   return make_list(Segments::from_offsets(moved, count, total),
-                   import_items(content, total > 0 ? base : 0, total), form.flavor);
+                   import_items<OnHost>(content, total > 0 ? base : 0, total), form.flavor);
 }
 
-Layout import_starts_and_stops(const Form& form, Index first, Index count) {
+Layout OnHost::by_starts_and_stops(const Form& form, Index first, Index count) {
   const FormBuffer& starts = form.buffers[0];
   const FormBuffer& stops = form.buffers[1];
   Index total = 0;
@@ -95,12 +110,12 @@ Layout import_starts_and_stops(const Form& form, Index first, Index count) {
   });
   const Segments segments = Segments::from_offsets(offsets, count, total);
   const Column firsts = generate<Index>(count, [&](Index i) { return starts[first + i]; });
-  const Layout items = import_items(form.contents[0], 0, reach);
+  const Layout items = import_items<OnHost>(form.contents[0], 0, reach);
   return make_list(segments, total > 0 ? take(items, segments.positions_from(firsts)) : items,
                    form.flavor);
 }
 
-Layout import_indexed(const Form& form, Index first, Index count) {
+Layout OnHost::by_index(const Form& form, Index first, Index count) {
   const FormBuffer& entries = form.buffers[0];
   const Form& content = form.contents[0];
   const bool is_option = form.kind == Kind::indexed_option;
@@ -114,12 +129,12 @@ Layout import_indexed(const Form& form, Index first, Index count) {
     reach = std::max(reach, entry + 1);
     return std::max<Index>(entry, -1);
   });
-  const Layout items = import_items(content, 0, reach);
+  const Layout items = import_items<OnHost>(content, 0, reach);
   return is_option ? take_or_none(items, index, index >= 0)
                    : take(items, index, has_gaps ? index >= 0 : Column());
 }
 
-Column import_mask(const Form& form, Index first, Index count) {
+Column OnHost::flags(const Form& form, Index first, Index count) {
   const FormBuffer& mask = form.buffers[0];
   return generate<bool>(count, [&](Index i) {
     const Index item = first + i;
@@ -130,42 +145,15 @@ Column import_mask(const Form& form, Index first, Index count) {
 }
 
 /// Lists that are already empty where they are missing keep their items where they are.
-Layout import_masked(const Form& form, Index first, Index count) {
-  const Layout content = import_items(form.contents[0], first, count);
-  const Column valid = import_mask(form, first, count);
+Layout OnHost::by_mask(const Form& form, Index first, Index count) {
+  const Layout content = import_items<OnHost>(form.contents[0], first, count);
+  const Column valid = flags(form, first, count);
   bool is_blank = form.contents[0].kind == Kind::offsets;
   for (Index i = 0; is_blank && i < count; ++i) {
     const Segments& lists = content.as<List>()->segments;
     is_blank = host_is_valid(valid, i) || host_start(lists, i) == host_start(lists, i + 1);
   }
   return is_blank ? make_option(valid, content) : masked(content, valid);
-}
-
-Layout import_items(const Form& form, Index first, Index count) {
-  first = count > 0 ? first + form.skip : 0;
-  switch (form.kind) {
-    case Kind::empty: return make_unknown(count);
-    case Kind::nulls: return make_option(truth(false), make_unknown(count));
-    case Kind::numbers: return make_leaf(column_of(form.buffers[0], first, count));
-    case Kind::bits: return make_leaf(import_mask(form, first, count));
-    case Kind::regular:
-      return make_list(Segments::uniform(count, form.width),
-                       import_items(form.contents[0], first * form.width, count * form.width),
-                       form.flavor);
-    case Kind::offsets: return import_offsets(form, first, count);
-    case Kind::starts_and_stops: return import_starts_and_stops(form, first, count);
-    case Kind::dictionary:
-    case Kind::indexed:
-    case Kind::indexed_option: return import_indexed(form, first, count);
-    case Kind::byte_masked:
-    case Kind::bit_masked: return import_masked(form, first, count);
-    case Kind::unmasked:
-      return make_option(truth(true), import_items(form.contents[0], first, count));
-    case Kind::record: break;
-  }
-  std::vector<Layout> fields;
-  for (const Form& field : form.contents) fields.push_back(import_items(field, first, count));
-  return make_record(form.schema, std::move(fields), count);
 }
 
 }  // namespace
@@ -175,7 +163,7 @@ Layout import_form(const Form& form, Index length) {
   if (length > form.capacity) {
     fail({.cause = text("the length is ", length, ", but ", room_in(form)), .value = length});
   }
-  return Operation::current().stream().device() == Device() ? import_items(form, 0, length)
+  return Operation::current().stream().device() == Device() ? import_items<OnHost>(form, 0, length)
                                                             : import_on_device(form, length);
 }
 

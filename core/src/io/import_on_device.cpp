@@ -1,7 +1,7 @@
 // Takes in a form's buffers through expressions, since the host cannot read a GPU's memory.
 #include "exchange/foreign.hpp"
 #include "graph/primitives.hpp"
-#include "io/form.hpp"
+#include "io/import_items.hpp"
 #include "layout/take.hpp"
 
 namespace serrate::detail {
@@ -9,7 +9,19 @@ namespace {
 
 using Kind = Form::Kind;
 
-Layout import_items(const Form& form, const Size& start, const Size& count);
+struct OnDevice {
+  using Count = Size;
+
+  static Size first_item(const Form& form, const Size& start, const Size& /*count*/) {
+    return start + form.skip;
+  }
+  static Column numbers(const Form& form, const Size& first, const Size& count);
+  static Column flags(const Form& form, const Size& first, const Size& count);
+  static Layout by_offsets(const Form& form, const Size& first, const Size& count);
+  static Layout by_starts_and_stops(const Form& form, const Size& first, const Size& count);
+  static Layout by_index(const Form& form, const Size& first, const Size& count);
+  static Layout by_mask(const Form& form, const Size& first, const Size& count);
+};
 
 Column whole(const FormBuffer& buffer) {
   return foreign_column(buffer.bytes.data(), buffer.dtype, buffer.size(), buffer.owner);
@@ -26,7 +38,12 @@ Column bits(const FormBuffer& buffer, const Size& first, const Size& count, bool
   return differs(compute(abi::Op::shift_right, cast(bytes, DType::int64), shift) & 1, 0);
 }
 
-Column flags(const Form& form, const Size& first, const Size& count) {
+Column OnDevice::numbers(const Form& form, const Size& first, const Size& count) {
+  const Column values = slice(whole(form.buffers[0]), first, count);
+  return form.is_open_ended ? duplicate(values) : values;
+}
+
+Column OnDevice::flags(const Form& form, const Size& first, const Size& count) {
   const Column set = form.kind == Kind::byte_masked
                          ? differs(integers(form.buffers[0], first, count), 0)
                          : bits(form.buffers[0], first, count, form.lsb_order);
@@ -47,21 +64,21 @@ void require_lists(const Form& form, const Column& starts, const Column& stops) 
           });
 }
 
-Layout import_offsets(const Form& form, const Size& first, const Size& count) {
+Layout OnDevice::by_offsets(const Form& form, const Size& first, const Size& count) {
   const Column offsets = integers(form.buffers[0], first, count + 1);
   require_lists(form, slice(offsets, 0, count), slice(offsets, 1, count));
   const Size base = size_from(element(offsets, 0));
   const Size total = size_from(element(offsets, count)) - base;
   const Size start = maximum(minimum(base, form.contents[0].capacity), 0);
   return make_list(Segments::from_offsets(offsets - base, count, total),
-                   import_items(form.contents[0], start, total), form.flavor);
+                   import_items<OnDevice>(form.contents[0], start, total), form.flavor);
 }
 
 Layout import_content(const Form& form) {
-  return import_items(form.contents[0], 0, form.contents[0].capacity);
+  return import_items<OnDevice>(form.contents[0], 0, form.contents[0].capacity);
 }
 
-Layout import_starts_and_stops(const Form& form, const Size& first, const Size& count) {
+Layout OnDevice::by_starts_and_stops(const Form& form, const Size& first, const Size& count) {
   const Column starts = integers(form.buffers[0], first, count);
   const Column stops = integers(form.buffers[1], first, count);
   require_lists(form, starts, stops);
@@ -70,7 +87,7 @@ Layout import_starts_and_stops(const Form& form, const Size& first, const Size& 
                    form.flavor);
 }
 
-Layout import_indexed(const Form& form, const Size& first, const Size& count) {
+Layout OnDevice::by_index(const Form& form, const Size& first, const Size& count) {
   const Column index = integers(form.buffers[0], first, count);
   const bool is_option = form.kind == Kind::indexed_option;
   const Column live = is_option                 ? index >= 0
@@ -88,39 +105,14 @@ Layout import_indexed(const Form& form, const Size& first, const Size& count) {
   return make_option(is_option ? live : Column(), take(import_content(form), index, live));
 }
 
-Layout import_items(const Form& form, const Size& start, const Size& count) {
-  const Size first = start + form.skip;
-  switch (form.kind) {
-    case Kind::empty: return make_unknown(count);
-    case Kind::nulls: return make_option(truth(false), make_unknown(count));
-    case Kind::numbers: {
-      const Column values = slice(whole(form.buffers[0]), first, count);
-      return make_leaf(form.is_open_ended ? duplicate(values) : values);
-    }
-    case Kind::bits: return make_leaf(flags(form, first, count));
-    case Kind::regular:
-      return make_list(Segments::uniform(count, form.width),
-                       import_items(form.contents[0], first * form.width, count * form.width),
-                       form.flavor);
-    case Kind::offsets: return import_offsets(form, first, count);
-    case Kind::starts_and_stops: return import_starts_and_stops(form, first, count);
-    case Kind::dictionary:
-    case Kind::indexed:
-    case Kind::indexed_option: return import_indexed(form, first, count);
-    case Kind::byte_masked:
-    case Kind::bit_masked:
-      return masked(import_items(form.contents[0], first, count), flags(form, first, count));
-    case Kind::unmasked:
-      return make_option(truth(true), import_items(form.contents[0], first, count));
-    case Kind::record: break;
-  }
-  std::vector<Layout> fields;
-  for (const Form& field : form.contents) fields.push_back(import_items(field, first, count));
-  return make_record(form.schema, std::move(fields), count);
+Layout OnDevice::by_mask(const Form& form, const Size& first, const Size& count) {
+  return masked(import_items<OnDevice>(form.contents[0], first, count), flags(form, first, count));
 }
 
 }  // namespace
 
-Layout import_on_device(const Form& form, Index length) { return import_items(form, 0, length); }
+Layout import_on_device(const Form& form, Index length) {
+  return import_items<OnDevice>(form, 0, length);
+}
 
 }  // namespace serrate::detail
