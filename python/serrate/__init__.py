@@ -27,10 +27,10 @@ from ._gradient import stop_gradient, value_and_grad
 from ._hist import to_hist
 from ._histogram import histogram, histogram2d
 from ._json import from_json, to_json
-from ._missing import drop_none, fill_none, firsts, is_none, mask, pad_none, singletons
-from ._numbers import clip, nan_to_none, round
+from ._missing import drop_none, fill_none, firsts, is_none, mask, nan_to_none, pad_none, singletons
+from ._numbers import clip, round
 from ._plan import explain, plan
-from ._records import unzip, with_field, with_name, without_field, zip
+from ._records import is_tuple, unzip, with_field, with_name, without_field, zip
 from ._reduce import (
     all,
     any,
@@ -174,6 +174,7 @@ __all__ = [
     "histogram2d",
     "is_none",
     "is_ready",
+    "is_tuple",
     "is_valid",
     "isclose",
     "iterate",

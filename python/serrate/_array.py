@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, TypeAlias
+import sys
+from collections.abc import Callable, Iterable, Iterator, KeysView, Mapping, Sequence
+from typing import Any, TextIO, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _core, _host, _numpy_functions, _pickle, _to_numpy, _unsupported, errors
+from . import _core, _host, _numpy_functions, _pickle, _show, _to_numpy, _unsupported, errors
 from ._assignment import is_temporary
 from ._options import only_defaults
 from ._protocols import ArrowProducer, DLPackProducer
-from ._types import Type, describe, type_of_text
+from ._types import Type, describe, item_of, type_of_text
 
 #: An array of serrate's, or anything that can be made into one.
 ArrayLike: TypeAlias = Any
@@ -23,6 +24,8 @@ Operand: TypeAlias = _core.Handle | _core.Scalar | float
 
 _WEAK = frozenset({bool, int, float})
 _TYPE_WIDTH = 60
+#: Stands for whatever ``sys.stdout`` is at the time of a call.
+_STDOUT: Any = object()
 
 
 def _binary(name: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
@@ -35,13 +38,22 @@ def _binary(name: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
     return forward, reflected
 
 
+def _may_be_missing(handle: _core.Handle) -> bool:
+    return describe(handle.type()).kind == "option"
+
+
+def _is_missing(handle: _core.Handle) -> bool:
+    """Whether an item taken from an array is None as a whole. This is a read if it may be."""
+    return _may_be_missing(handle) and bool(_core.to_list(_core.is_missing(handle)))
+
+
 def _equality(name: str) -> Callable[..., Any]:
     compare = _binary(name)[0]
 
     def method(self: Lazy, other: ArrayLike) -> Any:
         if other is not None:
             return compare(self, other)
-        if isinstance(self, Array):
+        if isinstance(self, Array) and not _may_be_missing(self._handle):
             raise errors.TypeError("an array cannot be compared with None; use is_none")
         missing = wrap(_core.is_missing(self._handle))
         return missing if name == "equal" else ~missing
@@ -69,7 +81,7 @@ class Lazy(DLPackProducer):
         A single string has the type of its bytes, such as ``2 * char``.
         """
         found = describe(self._handle.read_type())
-        if found.kind == "option" and not _core.to_list(_core.is_missing(self._handle)):
+        if found.kind == "option" and not _is_missing(self._handle):
             found = found.content
         if found.kind in {"string", "bytes"}:
             return type_of_text(self.to_list())
@@ -202,6 +214,43 @@ class _Assignable(Lazy):
 
     __slots__ = ()
 
+    @property
+    def is_tuple(self) -> bool:
+        """Whether the outermost records are tuples."""
+        return item_of(self._handle.type()).is_tuple
+
+    @property
+    def nbytes(self) -> int:
+        """The size of the buffers that `to_buffers` gives. This reads them."""
+        return sum(buffer.nbytes for buffer in _core.to_buffers(self._handle)[2].values())
+
+    def show(
+        self,
+        limit_rows: int = 20,
+        limit_cols: int = 80,
+        *,
+        type: bool = False,
+        stream: TextIO | None = _STDOUT,
+    ) -> str | None:
+        """Prints the first and last items, or a record's fields, and reads only what it prints.
+
+        Args:
+            limit_rows: The most lines of values.
+            limit_cols: Their width.
+            type: Whether the type comes first.
+            stream: Where to print. With None, the text is returned.
+        """
+        if _is_missing(self._handle):
+            text = "None"
+        else:
+            text = (_show.rows if self.ndim else _show.fields)(self._handle, limit_rows, limit_cols)
+        if type:
+            text = f"type: {self.typestr}\n{text}"
+        if stream is None:
+            return text
+        print(text, file=sys.stdout if stream is _STDOUT else stream)
+        return None
+
     def __setitem__(self, where: str | Sequence[str], what: ArrayLike) -> None:
         path = field_path(where)
         if is_temporary(self):
@@ -261,7 +310,8 @@ class Array(_Assignable, ArrowProducer):
     ) -> None:
         only_defaults(options, named_axis=None)
         if isinstance(data, Mapping):
-            handle = _core.from_columns(handles(data.values()), list(data))
+            columns = (Array(x) if isinstance(x, Mapping) else x for x in data.values())
+            handle = _core.from_columns(handles(columns), field_names(data))
         elif isinstance(data, str):
             handle = _host.from_json(data, _core.JsonOptions())
         else:
@@ -278,24 +328,17 @@ class Array(_Assignable, ArrowProducer):
         return _Mask(self._handle)
 
     def __iter__(self) -> Iterator[Any]:
-        """Reads the array once. Lists and records are on the CPU, and other items are plain."""
+        """Reads the array once. Lists and records are on the CPU, and numbers are NumPy's."""
         if self.ndim == 1 and not self.fields:
-            values: list[Any] = self.to_list()
-            return iter(values)
+            if item_of(self._handle.type()).kind != "number":
+                strings: list[Any] = self.to_list()
+                return iter(strings)
+            numbers = self.to_numpy()
+            if isinstance(numbers, np.ma.MaskedArray):
+                return (None if x is np.ma.masked else x for x in numbers)
+            return iter(numbers)
         items = _core.Items(self._handle)
         return (None if item is None else wrap(item) for item in map(items.at, range(items.size())))
-
-    def show(self, limit_rows: int = 20, limit_cols: int = 80) -> None:
-        """Prints the first and last items, one on each line, and reads only what it prints."""
-        length = len(self)
-        rows: list[int | None] = [*range(min(length, limit_rows))]
-        if length > limit_rows:
-            rows[limit_rows // 2 :] = [None, *range(length - (limit_rows - 1) // 2, length)]
-        lines = (
-            "..." if row is None else _core.preview(self._handle.slice((row,)), limit_cols - 2)
-            for row in rows
-        )
-        print("[" + ",\n ".join(lines) + "]")
 
     def __reversed__(self) -> Iterator[Any]:
         backwards: Array = self[::-1]
@@ -305,6 +348,8 @@ class Array(_Assignable, ArrowProducer):
         return self._handle.size()
 
     def __bool__(self) -> bool:
+        if _is_missing(self._handle):
+            return False
         if len(self) != 1:
             raise errors.ValueError(
                 "the truth of an array whose length is not 1 is ambiguous; "
@@ -339,6 +384,9 @@ class Record(_Assignable):
             raise errors.TypeError(f"a Record cannot be made of a {type(data).__name__}")
         self._handle = _named_and_moved(as_handle(data), with_name, backend)
 
+    def __bool__(self) -> bool:
+        return not _is_missing(self._handle)
+
 
 class AsyncValue(Lazy):
     """One value that stays on its device, as a full reduction gives.
@@ -355,6 +403,30 @@ class AsyncValue(Lazy):
         return _core.to_list(self._handle)
 
     item = get
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """The dtype of a number."""
+        item = item_of(self._handle.type())
+        if item.kind != "number":
+            raise AttributeError(f"a {item} has no dtype")
+        return np.dtype(item.text)
+
+    def astype(self, dtype: DTypeLike) -> Any:
+        """Converts the number on its device."""
+        return wrap(_core.values_astype(self._handle, _host.dtype_name(dtype)))
+
+    def round(self, decimals: int = 0) -> Any:
+        """Rounds the number on its device."""
+        return wrap(_core.round(self._handle, decimals))
+
+    def __getattr__(self, name: str) -> Any:
+        """A string's methods, such as ``upper``, read it."""
+        if not name.startswith("_"):
+            plain = {"string": str, "bytes": bytes}.get(item_of(self._handle.type()).kind)
+            if plain is not None and hasattr(plain, name):
+                return getattr(self.get(), name)
+        raise AttributeError(f"a lazy value has no attribute {name!r}; get() reads it")
 
     def __mul__(self, other: ArrayLike) -> Any:
         """Repeats a list, tuple or string, as a plain integer does."""
@@ -423,6 +495,14 @@ def field_path(where: str | Sequence[str]) -> list[str]:
     raise errors.TypeError("only fields can be set or removed, by a name or a path of names")
 
 
+def field_names(columns: Mapping[str, Any]) -> list[str]:
+    """The keys of a dict of columns."""
+    for name in columns:
+        if not isinstance(name, str):
+            raise errors.TypeError(f"the name of a field must be a string, not {name!r}")
+    return list(columns)
+
+
 def _stacked(items: list[_core.Handle]) -> _core.Handle:
     """An array of these items, which is made on their device."""
     rows = [item.slice((None,)) for item in items]
@@ -489,6 +569,8 @@ def _slice_item(item: Any, beside: _core.Handle) -> Any:
         raise errors.TypeError(f"a {type(item).__name__} cannot be an index")
     if item is None or item is ... or isinstance(item, str | slice | int | np.integer):
         return item
+    if isinstance(item, KeysView) or (isinstance(item, np.ndarray) and item.dtype.kind == "U"):
+        item = [*item]
     if isinstance(item, list | tuple) and item and all(isinstance(x, str) for x in item):
         return list(item)
     return as_handle(item, beside)

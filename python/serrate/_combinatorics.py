@@ -74,7 +74,8 @@ def cartesian(
     """Every way to take one item from each of the corresponding lists at `axis`.
 
     `nested` groups the result by the items of the inputs that it names, or if it is True
-    by those of every input but the last.
+    by those of every input but the last. An input that has one item for each list counts as
+    lists of one.
     """
     only_defaults(options)
     return _product(_core.cartesian, arrays, axis, nested, with_name)
@@ -91,10 +92,10 @@ def argcartesian(
     """As `cartesian`, with the items' positions in their lists.
 
     As in Awkward Array 2.9, the arrays of a sequence are numbered in their innermost lists,
-    even where `axis` is further out. Those of a dict are numbered at `axis`.
+    even where `axis` is further out. Records, and the arrays of a dict, are numbered at `axis`.
     """
     only_defaults(options)
     if not isinstance(arrays, Mapping):
-        numbered = [wrap(_core.local_index(array, -1)) for array in handles(arrays)]
+        numbered = [wrap(_core.local_index(x, axis if x.fields() else -1)) for x in handles(arrays)]
         return _product(_core.cartesian, numbered, axis, nested, with_name)
     return _product(_core.argcartesian, arrays, axis, nested, with_name)

@@ -29,9 +29,13 @@ def from_numpy(array: NDArray[Any], *, regulararray: bool = False, **options: An
 
 
 def to_list(array: ArrayLike) -> Any:
-    """Reads an array or lazy value as Python objects."""
+    """Reads an array or lazy value, or each one in a list, tuple or dict, as Python objects."""
     if array is None or isinstance(array, bool | int | float | str | bytes):
         return array
+    if isinstance(array, Mapping):
+        return {key: to_list(item) for key, item in array.items()}
+    if isinstance(array, list | tuple):
+        return [to_list(item) for item in array]
     return _core.to_list(as_handle(array))
 
 

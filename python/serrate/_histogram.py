@@ -38,6 +38,10 @@ def _as_given(edges: _core.Handle, bins: int | ArrayLike) -> Any:
     return mark_as_edges(wrap(edges))
 
 
+def _widths(edges: Any) -> Any:
+    return edges[1:] - edges[:-1]
+
+
 def histogram(
     x: ArrayLike,
     bins: int | ArrayLike = 10,
@@ -58,7 +62,7 @@ def histogram(
     counts, edges = _core.histogram(values, _axis(bins, range), amounts)
     heights, bounds = wrap(counts), _as_given(edges, bins)
     if density:
-        heights = heights / (bounds[1:] - bounds[:-1]) / np.sum(heights)
+        heights = heights / _widths(bounds) / np.sum(heights)
     return heights, bounds
 
 
@@ -68,6 +72,7 @@ def histogram2d(
     bins: ArrayLike = 10,
     range: Sequence[Limits | None] | None = None,
     weights: ArrayLike | None = None,
+    density: bool = False,
 ) -> tuple[Any, Any, Any]:
     """NumPy's histogram of the pairs of `x` and `y`, as counts and the edges of each.
 
@@ -77,10 +82,14 @@ def histogram2d(
         bins: As for `histogram`: one for both, or a pair with one for each.
         range: As for `histogram`: a pair with one for each.
         weights: Broadcast against `x` and `y`.
+        density: Whether to scale the counts so that their integral is 1.
     """
     x_bins, y_bins = (bins, bins) if _is_count(bins) or len(bins) != 2 else bins
     x_range, y_range = (None, None) if range is None else range
     (first, second), amounts = weighted_handles([x, y], weights)
     axes = (_axis(x_bins, x_range), _axis(y_bins, y_range))
     counts, x_edges, y_edges = _core.histogram2d(first, second, *axes, amounts)
-    return wrap(counts), _as_given(x_edges, x_bins), _as_given(y_edges, y_bins)
+    heights, rows, columns = wrap(counts), _as_given(x_edges, x_bins), _as_given(y_edges, y_bins)
+    if density:
+        heights = heights / _widths(rows)[:, np.newaxis] / _widths(columns) / np.sum(heights)
+    return heights, rows, columns

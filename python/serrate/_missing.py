@@ -14,6 +14,12 @@ def mask(array: ArrayLike, mask: ArrayLike, *, valid_when: bool = True, **option
     return wrap(_core.mask(items, flags, valid_when))
 
 
+def nan_to_none(array: ArrayLike, **options: Any) -> Any:
+    """Makes each NaN a missing value, in every field."""
+    only_defaults(options)
+    return wrap(_core.nan_to_none(as_handle(array)))
+
+
 def is_none(array: ArrayLike, axis: int = 0, **options: Any) -> Any:
     """Whether each item at `axis` is None; for a lazy value, whether it is."""
     only_defaults(options)

@@ -31,6 +31,7 @@ _SIGNATURES: dict[str, tuple[int | None, tuple[str, ...]]] = {
     "where": (3, ()),
 }
 _ALIASES = {"amax": "max", "amin": "min", "around": "round"}
+_CLIP_BOUNDS = {"min": "a_min", "max": "a_max"}
 
 
 def call(function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
@@ -44,6 +45,10 @@ def call(function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str,
         return function(*_read(args, lazy), **{k: _read(v, lazy) for k, v in kwargs.items()})
     if name in {"argsort", "sort"}:  # Every sort is stable, whatever kind is asked for.
         kwargs = {key: value for key, value in kwargs.items() if key != "kind"}
+    if name == "clip":
+        kwargs = {_CLIP_BOUNDS.get(key, key): value for key, value in kwargs.items()}
+    if "a" in kwargs and not args:
+        args, kwargs = [kwargs["a"]], {key: value for key, value in kwargs.items() if key != "a"}
     count, keywords = _SIGNATURES[name]
     leading = args[:count]
     rest = args[len(leading) :]

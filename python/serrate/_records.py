@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from . import _core
-from ._array import ArrayLike, Operand, as_handle, field_path, operand, operands, wrap
+from . import _core, errors
+from ._array import ArrayLike, Operand, as_handle, field_names, field_path, operand, operands, wrap
 from ._options import only_defaults
+from ._types import item_of
 
 Columns = Mapping[str, ArrayLike] | Iterable[ArrayLike]
 
@@ -13,7 +14,7 @@ Columns = Mapping[str, ArrayLike] | Iterable[ArrayLike]
 def split_columns(arrays: Columns) -> tuple[list[Operand], list[str] | None]:
     """The operands of a dict or sequence of arrays, and their names if they have any."""
     if isinstance(arrays, Mapping):
-        return operands(arrays.values()), list(arrays)
+        return operands(arrays.values()), field_names(arrays)
     return operands(arrays), None
 
 
@@ -41,10 +42,21 @@ def zip(
     return wrap(_core.zip(values, names, depth_limit, *settings))
 
 
-def unzip(array: ArrayLike, **options: Any) -> tuple[Any, ...]:
-    """One array for each field; an array without records gives itself."""
-    only_defaults(options, how=tuple)
-    return tuple(map(wrap, _core.unzip(as_handle(array))))
+def unzip(array: ArrayLike, *, how: type = tuple, **options: Any) -> Any:
+    """One array for each field, in a tuple or a dict; an array without records gives itself."""
+    only_defaults(options)
+    if how not in (tuple, dict):
+        raise errors.ValueError(f"how must be tuple or dict, not {how!r}")
+    handle = as_handle(array)
+    parts = tuple(map(wrap, _core.unzip(handle)))
+    if how is tuple:
+        return parts
+    return {name: parts[i] for i, name in enumerate(handle.fields() or ["0"])}
+
+
+def is_tuple(array: ArrayLike) -> bool:
+    """Whether the outermost records are tuples."""
+    return item_of(as_handle(array).type()).is_tuple
 
 
 def with_field(

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from . import _core
 from ._array import ArrayLike, Lazy, as_handle, wrap
+from ._options import only_defaults
 
 
 class DeviceStatus(NamedTuple):
@@ -36,11 +37,12 @@ def backend(*arrays: ArrayLike) -> str | None:
     return kinds.pop() if len(kinds) == 1 else None
 
 
-def to_backend(array: ArrayLike, backend: str) -> Any:
+def to_backend(array: ArrayLike, backend: str, **options: Any) -> Any:
     """Copies an array to "cpu", "cuda", "hip", "cuda:1" or "auto".
 
     Going to a GPU does not wait, and going to the CPU is a read.
     """
+    only_defaults(options)
     return wrap(as_handle(array).to_backend(backend))
 
 

@@ -96,17 +96,22 @@ def broadcast_arrays(
 def where(condition: ArrayLike, *choices: ArrayLike, **options: Any) -> Any:
     """``where(condition, x, y)`` takes `x` where it holds and `y` elsewhere, broadcasting all.
 
-    ``where(condition)`` of a flat array gives a tuple of the positions at which it holds.
+    One flag for a pair of lists chooses a whole list. ``where(condition)`` of a rectangular
+    array gives the positions at which it holds, as one array for each dimension.
     """
     only_defaults(options, mergebool=True)
     if len(choices) == 2:
         return wrap(_core.where(*operands((condition, *choices))))
     if choices:
         raise errors.TypeError("where takes a condition, and either two choices or none")
-    flags = values_astype(condition, bool)
-    if flags.ndim != 1:
-        raise errors.NotImplementedError("where without choices takes only a flat array")
-    return (local_index(flags)[flags],)
+    flags = to_regular(values_astype(condition, bool), None)
+    if flags.ndim == 0:
+        raise errors.TypeError("where without choices takes an array")
+    chosen = ravel(flags)
+    return tuple(
+        ravel(broadcast_arrays(local_index(flags, axis), flags, right_broadcast=False)[0])[chosen]
+        for axis in range(flags.ndim)
+    )
 
 
 def values_astype(array: ArrayLike, to: DTypeLike, **options: Any) -> Any:

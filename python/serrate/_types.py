@@ -17,6 +17,7 @@ class Type:
         length: The size of a regular list.
         contents: The item of a list or option, or the fields of a record.
         fields: The names of a record's fields.
+        is_tuple: Whether a record's fields are only numbered.
     """
 
     kind: str
@@ -24,6 +25,7 @@ class Type:
     length: int | None
     contents: tuple[Type, ...]
     fields: tuple[str, ...]
+    is_tuple: bool = False
 
     @property
     def content(self) -> Type:
@@ -45,8 +47,16 @@ class Type:
 
 def describe(parts: tuple[Any, ...]) -> Type:
     """The type that the core has given as nested tuples."""
-    kind, text, length, contents, fields = parts
-    return Type(kind, text, length, tuple(map(describe, contents)), tuple(fields))
+    kind, text, length, contents, fields, is_tuple = parts
+    return Type(kind, text, length, tuple(map(describe, contents)), tuple(fields), is_tuple)
+
+
+def item_of(parts: tuple[Any, ...]) -> Type:
+    """The numbers, strings or records under the lists and options of such a type."""
+    found = describe(parts)
+    while found.kind in {"list", "regular", "option"}:
+        found = found.content
+    return found
 
 
 def type_of_text(text: str | bytes) -> Type:

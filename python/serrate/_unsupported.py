@@ -5,13 +5,13 @@ from typing import NoReturn
 NAMES = frozenset(
     {
         *("ArrayBuilder", "behavior", "broadcast_fields", "contents", "enforce_type", "forms"),
-        *("from_categorical", "from_rdataframe", "imag", "index", "is_categorical", "is_tuple"),
+        *("from_categorical", "from_rdataframe", "imag", "index", "is_categorical"),
         *("merge_option_of_records", "metadata_from_parquet", "mixin_class", "numba"),
         *("parameters", "real", "str", "strings_astype", "to_dataframe", "to_layout"),
         *("to_rdataframe", "transform", "types", "with_parameter", "without_parameters"),
     }
 )
-MEMBERS = frozenset({"attrs", "behavior", "is_tuple", "layout", "named_axis", "nbytes"})
+MEMBERS = frozenset({"attrs", "behavior", "layout", "named_axis"})
 
 
 def refusal(what: str) -> AttributeError:

@@ -33,7 +33,7 @@ nb::object to_python(const Type& type) {
   nb::list contents;
   for (const Type& content : type.contents) contents.append(to_python(content));
   return nb::make_tuple(kinds.at(static_cast<std::size_t>(type.kind)), to_string(type), type.size,
-                        contents, type.fields);
+                        contents, type.fields, type.is_tuple);
 }
 
 }  // namespace
@@ -43,7 +43,10 @@ Scalar to_scalar(nb::handle number) {
   if (PyBool_Check(number.ptr())) return number.is(Py_True);
   if (nb::isinstance<Scalar>(number)) return nb::cast<Scalar>(number);
   if (!PyLong_Check(number.ptr())) {
-    raise({.kind = ErrorKind::type, .cause = "a plain number is needed", .called_at = here()});
+    raise({.kind = ErrorKind::type,
+           .cause = "a plain number is needed",
+           .hint = "get() reads a lazy value",
+           .called_at = here()});
   }
   if (std::int64_t value = 0; nb::try_cast(number, value)) return value;
   if (std::uint64_t value = 0; nb::try_cast(number, value)) return value;

@@ -18,6 +18,12 @@ namespace serrate::python {
 
 namespace nb = nanobind;
 
+/// An option that is on or off. Unlike `bool`, it also takes 0, 1 and NumPy's booleans.
+struct Flag {
+  bool is_on = false;
+  operator bool() const { return is_on; }
+};
+
 /// The line of the innermost frame that is not serrate's own.
 CallSite here();
 
@@ -52,3 +58,15 @@ void bind_reductions(nb::module_& module);
 void bind_functions(nb::module_& module);
 
 }  // namespace serrate::python
+
+template <>
+struct nanobind::detail::type_caster<serrate::python::Flag> {
+  NB_TYPE_CASTER(serrate::python::Flag, const_name("bool"))
+
+  bool from_python(handle source, std::uint32_t /*flags*/, cleanup_list* /*cleanup*/) noexcept {
+    const int truth = PyNumber_Check(source.ptr()) != 0 ? PyObject_IsTrue(source.ptr()) : -1;
+    if (truth < 0) PyErr_Clear();
+    value.is_on = truth > 0;
+    return truth >= 0;
+  }
+};

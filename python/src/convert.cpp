@@ -75,7 +75,12 @@ void feed(nb::handle value, Sink& sink, nb::handle simplify) {
   PyObject* object = value.ptr();
   if (value.is_none()) return sink.missing();
   if (PyFloat_Check(object) || PyLong_Check(object)) return sink.number(to_scalar(value));
-  if (PyUnicode_Check(object)) return sink.string(nb::cast<std::string_view>(value));
+  if (PyUnicode_Check(object)) {
+    if (std::string_view text; nb::try_cast(value, text)) return sink.string(text);
+    // Bytes that are not UTF-8 were read as surrogates.
+    const nb::bytes raw(value.attr("encode")("utf-8", "surrogateescape"));
+    return sink.string({raw.c_str(), raw.size()});
+  }
   if (PyBytes_Check(object)) {
     const auto data = nb::borrow<nb::bytes>(value);
     return sink.bytes({data.c_str(), data.size()});

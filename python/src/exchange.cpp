@@ -138,7 +138,7 @@ Array import_arrow(nb::handle schema, nb::handle data, const ColumnNames& column
 void bind_arrow(nb::module_& module) {
   nb::class_<ArrowOptions>(module, "ArrowOptions")
       .def(nb::init<>())
-      .def(nb::init<bool, bool, bool, bool>());
+      .def(nb::init<Flag, Flag, Flag, Flag>());
   module.def("from_arrow", &import_arrow, "schema"_a.none(), "data"_a, "columns"_a.none());
   module.def("to_arrow_array", &export_array<ArrowArray>);
   module.def("to_arrow_device_array", &export_array<ArrowDeviceArray>);

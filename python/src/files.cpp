@@ -11,7 +11,7 @@ using Text = std::optional<std::string>;
 
 void bind_tables(nb::module_& module) {
   nb::class_<WriteOptions>(module, "WriteOptions")
-      .def(nb::init<std::string, std::optional<int>, Index, bool, bool, bool>(), "compression"_a,
+      .def(nb::init<std::string, std::optional<int>, Index, Flag, Flag, Flag>(), "compression"_a,
            "level"_a.none(), "rows"_a, "list_to32"_a, "string_to32"_a, "bytestring_to32"_a);
   module.def(
       "from_parquet",
@@ -38,10 +38,10 @@ void bind_json(nb::module_& module) {
       .def(nb::init<Text, Text, Text>(), "nan"_a.none(), "posinf"_a.none(), "neginf"_a.none());
   nb::class_<JsonOptions>(module, "JsonOptions")
       .def(nb::init<>())
-      .def(nb::init<bool, ColumnNames, NonFiniteStrings>(), "line_delimited"_a, "columns"_a.none(),
+      .def(nb::init<Flag, ColumnNames, NonFiniteStrings>(), "line_delimited"_a, "columns"_a.none(),
            "non_finite"_a);
   nb::class_<JsonStyle>(module, "JsonStyle")
-      .def(nb::init<bool, std::optional<int>, int, NonFiniteStrings>(), "line_delimited"_a,
+      .def(nb::init<Flag, std::optional<int>, int, NonFiniteStrings>(), "line_delimited"_a,
            "indent"_a.none(), "spaces"_a, "non_finite"_a);
   module.def("from_json", [](const nb::bytes& text, const JsonOptions& options) {
     return from_json({text.c_str(), text.size()}, options, here());

@@ -11,7 +11,7 @@ using Names = std::optional<std::vector<std::string>>;
 void bind_combinatorics(nb::module_& module) {
   for (const auto& [name, function] :
        {std::pair("combinations", &combinations), {"argcombinations", &argcombinations}}) {
-    module.def(name, [function = function](const Array& array, int n, int axis, bool replacement,
+    module.def(name, [function = function](const Array& array, int n, int axis, Flag replacement,
                                            std::vector<std::string> fields, std::string with_name) {
       return function(array, n, {axis, replacement, std::move(fields), std::move(with_name)},
                       here());
@@ -42,6 +42,8 @@ void bind_operations(nb::module_& module) {
   module.def("values_astype", [](const Array& array, std::string_view dtype) {
     return values_astype(array, parse_dtype(dtype), here());
   });
+  module.def("round",
+             [](const Array& array, int decimals) { return round(array, decimals, here()); });
   module.def("cdist",
              [](const Array& a, const Array& b, double p) { return cdist(a, b, p, here()); });
   bind_combinatorics(module);

@@ -15,9 +15,9 @@ namespace {
 using namespace nb::literals;
 
 // Python gives each group of options as a tuple, in the order of their declaration.
-using StatisticTuple = std::tuple<std::optional<Array>, double, bool, bool>;
-using ToleranceTuple = std::tuple<double, double, bool>;
-using LikenessTuple = std::tuple<bool, bool, bool>;
+using StatisticTuple = std::tuple<std::optional<Array>, double, Flag, Flag>;
+using ToleranceTuple = std::tuple<double, double, Flag>;
+using LikenessTuple = std::tuple<Flag, Flag, Flag>;
 using BinsTuple =
     std::tuple<Index, std::optional<std::pair<double, double>>, std::optional<std::vector<double>>>;
 
@@ -68,7 +68,7 @@ void bind_reducers(nb::module_& module) {
        {"nanargmin", nanargmin},
        {"nanargmax", nanargmax}},
       [](auto reducer) {
-        return [=](const Array& array, Axis axis, bool keepdims, bool mask_identity,
+        return [=](const Array& array, Axis axis, Flag keepdims, Flag mask_identity,
                    nb::handle initial) {
           const auto start = initial.is_none() ? std::nullopt : std::optional(to_scalar(initial));
           return reducer(array, axis, {keepdims, mask_identity, start}, here());
@@ -123,17 +123,17 @@ void bind_statistics(nb::module_& module) {
 void bind_sorts(nb::module_& module) {
   bind_each<Array(const Array&, int, Order, CallSite)>(
       module, {{"sort", sort}, {"argsort", argsort}}, [](auto function) {
-        return [=](const Array& array, int axis, bool ascending) {
+        return [=](const Array& array, int axis, Flag ascending) {
           return function(array, axis, order_of(ascending), here());
         };
       });
   bind_each<Array(const Array&, Index, Order, CallSite)>(
       module, {{"top_k", top_k}, {"argtop_k", argtop_k}}, [](auto function) {
-        return [=](const Array& array, Index k, bool ascending) {
+        return [=](const Array& array, Index k, Flag ascending) {
           return function(array, k, order_of(ascending), here());
         };
       });
-  module.def("searchsorted", [](const Array& sorted, nb::handle values, bool right) {
+  module.def("searchsorted", [](const Array& sorted, nb::handle values, Flag right) {
     return searchsorted(sorted, to_operand(values), right ? Side::right : Side::left, here());
   });
   module.def("run_lengths", [](const Array& array) { return run_lengths(array, here()); });
@@ -145,7 +145,7 @@ void bind_comparisons(nb::module_& module) {
   });
   module.def(
       "array_equal",
-      [](const Array& a, const Array& b, bool equal_nan, const LikenessTuple& likeness) -> Array {
+      [](const Array& a, const Array& b, Flag equal_nan, const LikenessTuple& likeness) -> Array {
         return array_equal(a, b, equal_nan, unpack<Likeness>(likeness), here());
       });
   module.def("almost_equal",

@@ -46,7 +46,7 @@ void bind_lists(nb::module_& module) {
   });
   module.def(
       "broadcast_arrays",
-      [](nb::handle arrays, std::optional<int> depth_limit, bool right_broadcast) {
+      [](nb::handle arrays, std::optional<int> depth_limit, Flag right_broadcast) {
         return broadcast_arrays(to_operands(arrays), {depth_limit, right_broadcast}, here());
       },
       "arrays"_a, "depth_limit"_a.none(), "right_broadcast"_a);
@@ -67,9 +67,10 @@ void bind_missing(nb::module_& module) {
   bind(module, "firsts", &firsts);
   bind(module, "singletons", &singletons);
   bind(module, "drop_none", &drop_none);
+  bind(module, "nan_to_none", &nan_to_none);
   bind(module, "is_none", &is_none);
   bind(module, "is_missing", &is_missing);
-  module.def("mask", [](const Array& array, const Array& flags, bool valid_when) {
+  module.def("mask", [](const Array& array, const Array& flags, Flag valid_when) {
     return mask(array, flags, valid_when, here());
   });
   module.def(
@@ -78,7 +79,7 @@ void bind_missing(nb::module_& module) {
         return fill_none(array, to_operand(value), axis, here());
       },
       "array"_a, "value"_a, "axis"_a.none());
-  module.def("pad_none", [](const Array& array, Index target, int axis, bool clip) {
+  module.def("pad_none", [](const Array& array, Index target, int axis, Flag clip) {
     return pad_none(array, target, {axis, clip}, here());
   });
 }
@@ -87,7 +88,7 @@ void bind_records(nb::module_& module) {
   module.def(
       "zip",
       [](nb::handle arrays, Names names, std::optional<int> depth_limit, std::string with_name,
-         bool right_broadcast, bool optiontype_outside_record) {
+         Flag right_broadcast, Flag optiontype_outside_record) {
         return zip(Columns(to_operands(arrays), std::move(names)),
                    {depth_limit, std::move(with_name), right_broadcast, optiontype_outside_record},
                    here());

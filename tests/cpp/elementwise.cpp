@@ -156,6 +156,22 @@ TEST_CASE("nan_to_num replaces what is not finite, and keeps the dtype", "[eleme
         R"([{"n":1,"s":"a","x":2.0}])");
 }
 
+TEST_CASE("round and nan_to_none reach every field", "[elementwise]") {
+  ON_EVERY_DEVICE();
+  const Array records = on(device, R"([{"x": 1.25, "n": [15, 25]}])");
+  CHECK(to_json(round(records, 1)) == R"([{"x":1.2,"n":[15,25]}])");
+  CHECK(to_json(round(records, -1)) == R"([{"x":0.0,"n":[20,20]}])");
+  CHECK(to_json(nan_to_none(with_field(records, sqrt(-records["x"]), "x"))["x"]) == "[null]");
+  CHECK(to_string(nan_to_none(records).type()) == "1 * {x: ?float64, n: var * int64}");
+}
+
+TEST_CASE("where chooses whole lists by one flag for each", "[elementwise]") {
+  ON_EVERY_DEVICE();
+  const Array x = on(device, "[[1, 2], [], [3]]");
+  const Array y = on(device, "[[], [4, 5], [6, 7]]");
+  CHECK(to_json(where(num(x) > 0, x, y)) == "[[1,2],[4,5],[3]]");
+}
+
 TEST_CASE("isclose scales its tolerance by the second operand", "[compare]") {
   ON_EVERY_DEVICE();
   const Array a = on(device, std::vector<double>{9, 10, INFINITY, 1, NAN});

@@ -20,7 +20,7 @@ TEST_CASE("no operation waits, even if its size depends on the data", "[streams]
   const Array counts = histogram(products, std::vector{0.0, 10.0, 50.0}).counts;
   const Array on_host = to_backend_async(counts, "cpu");
 
-  CHECK(to_string(products.type()) == "## * ?int64");
+  CHECK(to_string(products.type()) == "## * int64");
   CHECK_FALSE(evaluate(products, on_host).is_ready());
   CHECK_FALSE(is_ready(counts));
   CHECK(stats().caller_waits == 0);

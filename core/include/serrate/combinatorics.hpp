@@ -38,7 +38,8 @@ struct CartesianOptions {
   std::string with_name{};
 };
 
-/// Every way to take one item from each of the corresponding lists.
+/// Every way to take one item from each of the corresponding lists. An input that has one item for
+/// each list counts as lists of one.
 ///
 ///     cartesian({[[1, 2]], [[3, 4]]})  ->  [[(1, 3), (1, 4), (2, 3), (2, 4)]]
 [[nodiscard]] Array cartesian(const Columns& arrays, const CartesianOptions& options = {},

@@ -20,6 +20,7 @@ namespace serrate {
                           CallSite where = Here::current());
 
 /// Takes `if_true` where `condition` holds and `if_false` elsewhere, broadcasting all three.
+/// One flag for a pair of lists chooses a whole list, so their lengths may differ.
 [[nodiscard]] Array where(const Operand& condition, const Operand& if_true, const Operand& if_false,
                           CallSite site = Here::current());
 
@@ -37,6 +38,11 @@ struct Replacements {
 ///     nan_to_num([1.5, NaN], {.nan = -1})  ->  [1.5, -1.0]
 [[nodiscard]] Array nan_to_num(const Array& array, const Replacements& with = {},
                                CallSite where = Here::current());
+
+/// Rounds every number to that many decimal places, and halves to even, as NumPy does.
+///
+///     round([1.25, -7.5], 1)  ->  [1.2, -7.5]
+[[nodiscard]] Array round(const Array& array, int decimals = 0, CallSite where = Here::current());
 
 namespace traits {
 

@@ -27,6 +27,11 @@ namespace serrate {
 [[nodiscard]] Array mask(const Array& array, const Array& flags, bool valid_when = true,
                          CallSite where = Here::current());
 
+/// Makes each NaN a missing value, in every field.
+///
+///     nan_to_none([1.5, NaN])  ->  [1.5, None]
+[[nodiscard]] Array nan_to_none(const Array& array, CallSite where = Here::current());
+
 /// Whether each item at `axis` is missing; for a single value, whether it is.
 ///
 ///     is_none([[1, None], None], 1)  ->  [[false, true], None]

@@ -25,8 +25,9 @@ bool is_all_regular(const Layout& layout) {
 
 class Broadcaster {
  public:
-  Broadcaster(std::span<const Layout> inputs, Align align, const LevelAction& action)
-      : roots_(inputs), align_(align), action_(&action) {}
+  Broadcaster(std::span<const Layout> inputs, Align align, const LevelAction& action,
+              std::size_t first_rider)
+      : roots_(inputs), align_(align), action_(&action), first_rider_(first_rider) {}
 
   Layout walk(const Level& level) const {
     if (std::optional<Layout> result = (*action_)(level)) return std::move(*result);
@@ -45,10 +46,10 @@ class Broadcaster {
   }
 
  private:
-  /// Whether an input is a single value on its way to the numbers. If it is missing, as a minimum
-  /// may be, those are missing, and not the array around them.
+  /// Whether an input keeps its option on its way to the numbers.
   bool rides_along(const Level& level, std::size_t input) const {
-    return dimensions(roots_[input]) == 0 && !level.is_innermost();
+    const Layout& items = input < first_rider_ ? roots_[input] : level.inputs[input];
+    return dimensions(items) == 0 && !level.is_innermost();
   }
 
   /// Nothing, unless some input needs leading dimensions of size 1.
@@ -174,6 +175,7 @@ class Broadcaster {
   std::span<const Layout> roots_;
   Align align_;
   const LevelAction* action_;
+  std::size_t first_rider_;
 };
 
 }  // namespace
@@ -187,8 +189,9 @@ bool Level::has_options() const {
                              [](const Layout& input) { return input.as<Option>() != nullptr; });
 }
 
-Layout broadcast(std::span<const Layout> inputs, Align align, const LevelAction& action) {
-  return Broadcaster(inputs, align, action).walk({inputs, 0, {}});
+Layout broadcast(std::span<const Layout> inputs, Align align, const LevelAction& action,
+                 std::size_t first_rider) {
+  return Broadcaster(inputs, align, action, first_rider).walk({inputs, 0, {}});
 }
 
 void require_same_lengths(const Segments& a, const Segments& b, const Column& live, int depth,

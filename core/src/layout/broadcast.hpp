@@ -1,6 +1,7 @@
 // Walking several layouts together, as Awkward Array broadcasts them.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <optional>
 #include <span>
@@ -37,7 +38,27 @@ enum class Align : std::uint8_t {
 
 /// At each level, tries `action`; then takes off options, which makes the result missing where any
 /// input is; then lists, where a regular size of 1 stretches; and last, goes through records.
-Layout broadcast(std::span<const Layout> inputs, Align align, const LevelAction& action);
+///
+/// A missing single value makes the numbers that it meets missing, and not the lists around them.
+/// So does any missing number or record of the inputs from `first_rider` on.
+Layout broadcast(std::span<const Layout> inputs, Align align, const LevelAction& action,
+                 std::size_t first_rider = SIZE_MAX);
+
+/// What `broadcast` gives, only sooner, for numbers in the very same lists. Otherwise nothing.
+template <class Action>
+std::optional<Layout> through_shared_lists(const Layout& a, const Layout& b, const Action& action) {
+  if (a.as<Leaf>() != nullptr && b.as<Leaf>() != nullptr)
+    return action(Level{std::array{a, b}, 0, {}});
+  const List* first = as_lists(a);
+  const List* second = as_lists(b);
+  if (first == nullptr || second == nullptr || first->flavor != second->flavor ||
+      !first->segments.is(second->segments)) {
+    return std::nullopt;
+  }
+  std::optional<Layout> content = through_shared_lists(first->content, second->content, action);
+  return content ? std::optional(make_list(first->segments, std::move(*content), first->flavor))
+                 : std::nullopt;
+}
 
 /// Requires the lists of `a` and `b` to have equal lengths wherever `live` holds.
 void require_same_lengths(const Segments& a, const Segments& b, const Column& live, int depth,

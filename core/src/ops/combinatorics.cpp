@@ -152,9 +152,11 @@ Array product_of(const char* name, Members members, const Columns& arrays,
     }
     nested[after] = true;
   }
-  const int depth = positive_axis(inputs[0], options.axis);
+  const int depth = positive_axis(*std::ranges::max_element(inputs, {}, &dimensions), options.axis);
   for (const Layout& input : inputs) {
-    if (positive_axis(input, options.axis) != depth) {
+    const bool is_one_for_each =
+        members == Members::items && options.axis > 0 && dimensions(input) == depth;
+    if (!is_one_for_each && positive_axis(input, options.axis) != depth) {
       fail(ErrorKind::value,
            text("axis=", options.axis, " is not the same dimension in all the arrays"));
     }
@@ -162,8 +164,18 @@ Array product_of(const char* name, Members members, const Columns& arrays,
   const Layout product =
       broadcast(inputs, Align::left, [&](const Level& level) -> std::optional<Layout> {
         if (level.depth != depth || level.is_innermost()) return std::nullopt;
-        if (std::ranges::count(level.inputs, 0, &dimensions) > 0) refuse_axis(options.axis, depth);
-        return multiply(level, nested, schema, members);
+        std::vector<Layout> lists;
+        for (const Layout& input : level.inputs) {
+          if (dimensions(input) > 0) {
+            lists.push_back(input);
+            continue;
+          }
+          // One item for each list, such as an event's missing energy, counts as a list of one.
+          if (depth == 0 || members == Members::positions) refuse_axis(options.axis, depth);
+          const auto [item, valid] = unwrap(input);
+          lists.push_back(make_option(valid, make_regular(level.length(), 1, item)));
+        }
+        return multiply({lists, depth, level.live}, nested, schema, members);
       });
   const bool joins = std::ranges::count(nested, false) > 0;
   return operation.finish(joins ? var_down_to(product, depth - 1) : product);

@@ -1,5 +1,6 @@
 #include "serrate/compare.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "graph/flags.hpp"
@@ -130,7 +131,8 @@ Array single_string(const char* name, std::string_view text, const Operand& besi
 }  // namespace
 
 Array isclose(const Operand& a, const Operand& b, const Tolerance& tolerance, CallSite where) {
-  const Operation operation("isclose", where, std::array{a, b});
+  Operation operation("isclose", where, std::array{a, b});
+  operation.require_values();
   const auto numbers = [](const Operand& operand, const Layout& items) {
     const Scalar* plain = std::get_if<Scalar>(&operand.value);
     return Numbers{numbers_in(items, "isclose"),
@@ -138,7 +140,10 @@ Array isclose(const Operand& a, const Operand& b, const Tolerance& tolerance, Ca
   };
   return operation.finish(broadcast(
       operation.layouts(), Align::numpy, [&](const Level& level) -> std::optional<Layout> {
-        if (level.has_options() || !level.is_innermost()) return std::nullopt;
+        const auto is_record = [](const Layout& input) { return input.as<Record>() != nullptr; };
+        if (level.has_options() || !level.is_innermost() ||
+            std::ranges::any_of(level.inputs, is_record))
+          return std::nullopt;
         return make_leaf(
             are_close(numbers(a, level.inputs[0]), numbers(b, level.inputs[1]), tolerance));
       }));

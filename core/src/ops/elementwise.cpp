@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cfloat>
+#include <cmath>
 
 #include "graph/reals.hpp"
 #include "layout/axis.hpp"
@@ -41,28 +42,23 @@ Layout choose_items(const Level& level) {
                      make_leaf(where(condition, cast(a, dtype), cast(b, dtype))));
 }
 
+/// Whether there is one flag for each pair of lists, which then need not be equally long.
+bool chooses_lists(const Level& level) {
+  const Layout& first = level.inputs[1];
+  const Layout& second = level.inputs[2];
+  if (dimensions(level.inputs[0]) > 0 || dimensions(first) != dimensions(second)) return false;
+  // Going into the very same lists gives the same result, and fuses.
+  return as_lists(first) == nullptr || as_lists(second) == nullptr ||
+         !as_lists(first)->segments.is(as_lists(second)->segments) ||
+         as_lists(first)->flavor != as_lists(second)->flavor;
+}
+
 /// Nothing, unless the ufunc is a test for equality and both its operands are strings.
 std::optional<Layout> compare_text(std::string_view name, std::span<const Layout> inputs) {
   if (name != "equal" && name != "not_equal") return std::nullopt;
   if (inputs.size() != 2 || !is_text(inputs[0]) || !is_text(inputs[1])) return std::nullopt;
   const Column same = same_text(inputs[0], inputs[1], iota(inputs[0].length()));
   return make_leaf(name == "equal" ? same : opposite(same));
-}
-
-/// The usual case, which needs no broadcasting: numbers in the very same lists. Otherwise nothing.
-template <class Action>
-std::optional<Layout> through_shared_lists(const Layout& a, const Layout& b, const Action& action) {
-  if (a.as<Leaf>() != nullptr && b.as<Leaf>() != nullptr)
-    return action(Level{std::array{a, b}, 0, {}});
-  const List* first = as_lists(a);
-  const List* second = as_lists(b);
-  if (first == nullptr || second == nullptr || first->flavor != second->flavor ||
-      !first->segments.is(second->segments)) {
-    return std::nullopt;
-  }
-  std::optional<Layout> content = through_shared_lists(first->content, second->content, action);
-  return content ? std::optional(make_list(first->segments, std::move(*content), first->flavor))
-                 : std::nullopt;
 }
 
 /// `with` holds the three replacements, broadcast against `values`.
@@ -80,11 +76,22 @@ Column replace_non_finite(const Column& values, std::span<const Layout> with,
       where(equal(values, highest(dtype)), high, where(equal(values, lowest(dtype)), low, values)));
 }
 
+Column rounded(const Column& values, int decimals) {
+  const DType dtype = values.dtype();
+  if (!is_floating(dtype) && decimals >= 0) return values;
+  const Column reals = cast(values, real_dtype(dtype));
+  const Column scale = constant(std::pow(10.0, std::abs(double(decimals))), reals.dtype());
+  return cast(decimals >= 0 ? compute(abi::Op::rint, reals * scale) / scale
+                            : compute(abi::Op::rint, reals / scale) * scale,
+              dtype);
+}
+
 }  // namespace
 
 Array ufunc(std::string_view name, std::span<const Operand> operands, CallSite where) {
   const Ufunc& function = Ufunc::named(name);
-  const Operation operation(function.name, where, operands);
+  Operation operation(function.name, where, operands);
+  operation.require_values();
   if (operands.size() != function.arity) {
     fail(ErrorKind::type,
          text(name, " takes ", counted(static_cast<Index>(function.arity), "operand")));
@@ -120,16 +127,21 @@ Array ufunc(std::string_view name, std::span<const Operand> operands, CallSite w
 
 Array where(const Operand& condition, const Operand& if_true, const Operand& if_false,
             CallSite site) {
-  const Operation operation("where", site, std::array{condition, if_true, if_false});
-  return operation.finish(broadcast(operation.layouts(), Align::numpy, [](const Level& level) {
-    return level.is_innermost() ? std::optional(choose_items(level)) : std::nullopt;
-  }));
+  Operation operation("where", site, std::array{condition, if_true, if_false});
+  operation.require_values();
+  const bool has_flags = dimensions(operation[0]) > 0;
+  const auto choose = [&](const Level& level) {
+    const bool has_arrived = level.is_innermost() || (has_flags && chooses_lists(level));
+    return has_arrived ? std::optional(choose_items(level)) : std::nullopt;
+  };
+  return operation.finish(broadcast(operation.layouts(), Align::numpy, choose, 1));
 }
 
 Array nan_to_num(const Array& array, const Replacements& with, CallSite where) {
-  const Operation operation(
+  Operation operation(
       "nan_to_num", where,
       std::array{Operand(array), with.nan, with.posinf.value_or(0), with.neginf.value_or(0)});
+  operation.require_values();
   return operation.finish(broadcast(
       operation.layouts(), Align::numpy, [&](const Level& level) -> std::optional<Layout> {
         const Layout& items = level.inputs[0];
@@ -140,6 +152,12 @@ Array nan_to_num(const Array& array, const Replacements& with, CallSite where) {
         if (leaf == nullptr || !is_floating(leaf->values.dtype())) return items;
         return make_leaf(replace_non_finite(leaf->values, level.inputs.subspan(1), with));
       }));
+}
+
+Array round(const Array& array, int decimals, CallSite where) {
+  const Operation operation("round", where, array);
+  return operation.finish(
+      map_numbers(operation[0], [&](const Column& values) { return rounded(values, decimals); }));
 }
 
 Array values_astype(const Array& array, DType dtype, CallSite where) {

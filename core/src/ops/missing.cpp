@@ -1,5 +1,6 @@
 #include "serrate/missing.hpp"
 
+#include "graph/reals.hpp"
 #include "layout/axis.hpp"
 #include "layout/broadcast.hpp"
 #include "layout/describe.hpp"
@@ -50,6 +51,13 @@ Layout fill_everywhere(const Layout& layout, const Layout& value, const Column& 
   return fill_items(filled, value, live);
 }
 
+Layout without_nan(const Layout& layout, const Column& live) {
+  const Leaf* leaf = layout.as<Leaf>();
+  if (leaf == nullptr) return map_contents(layout, live, &without_nan);
+  if (leaf->is_unknown || !is_floating(leaf->values.dtype())) return layout;
+  return make_option(opposite(is_nan(leaf->values)), layout);
+}
+
 Layout pad(const List& lists, const Column& live, Index target, bool clip) {
   const Segments& from = lists.segments;
   const bool regular = clip || lists.is_regular();
@@ -97,6 +105,11 @@ Array mask(const Array& array, const Array& flags, bool valid_when, CallSite whe
       }));
 }
 
+Array nan_to_none(const Array& array, CallSite where) {
+  const Operation operation("nan_to_none", where, array);
+  return operation.finish(without_nan(operation[0], {}));
+}
+
 Array is_none(const Array& array, int axis, CallSite where) {
   const Operation operation("is_none", where, array);
   return operation.finish(at_items(
@@ -109,7 +122,8 @@ Array is_missing(const Array& array, CallSite where) {
 }
 
 Array fill_none(const Array& array, const Operand& value, Axis axis, CallSite where) {
-  const Operation operation("fill_none", where, std::array{Operand(array), value});
+  Operation operation("fill_none", where, std::array{Operand(array), value});
+  operation.require_values();
   if (!axis) return operation.finish(fill_everywhere(operation[0], operation[1], {}));
   return operation.finish(
       at_items(operation[0], *axis, [&](const Layout& items, const Column& live) {

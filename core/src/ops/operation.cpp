@@ -120,6 +120,29 @@ void Operation::add(const Contents& operand) {
   since_ = std::min({since_, operand.since, stream_->intake()});
 }
 
+void Operation::require_values() {
+  for (Layout& layout : layouts_) {
+    const Option* option = layout.as<Option>();
+    if (option == nullptr || layout.max_depth() > 0) continue;
+    // None itself has no other type to take.
+    if (const Leaf* leaf = option->content.as<Leaf>(); leaf != nullptr && leaf->is_unknown)
+      continue;
+    Column has_items;
+    for (const Layout& other : layouts_) {
+      if (dimensions(other) == 0) continue;
+      const Column has_own = Column(innermost(other).length()) > 0;
+      has_items = has_items ? has_items & has_own : has_own;
+    }
+    if (!has_items) return;
+    require(opposite(element(option->valid, 0)) & has_items, [](Probe&) {
+      return ErrorFacts{.kind = ErrorKind::type,
+                        .cause = "a missing value, such as the maximum of nothing, meets an array",
+                        .hint = "fill_none gives it a value"};
+    });
+    layout = Layout(option->content);
+  }
+}
+
 Layout Operation::bring(const Array& array) {
   add(array);
   return layouts_.back();

@@ -80,7 +80,8 @@ Layout search_inside(const List& sorted, const Layout& values, Side side) {
 }  // namespace
 
 Array searchsorted(const Array& sorted, const Operand& values, Side side, CallSite where) {
-  const Operation operation(name, where, std::array{Operand(sorted), values});
+  Operation operation(name, where, std::array{Operand(sorted), values});
+  operation.require_values();
   if (dimensions(operation[0]) == 0) {
     fail(ErrorKind::type, text("only lists can be searched, not ", brief_type(operation[0])));
   }

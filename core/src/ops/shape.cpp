@@ -68,7 +68,8 @@ Layout filled(const Layout& layout, const Numbers& value, const Column& valid,
 
 Array filled_like(const char* name, const Array& array, const Operand& value,
                   std::optional<DType> dtype, CallSite where) {
-  const Operation operation(name, where, std::array{Operand(array), value});
+  Operation operation(name, where, std::array{Operand(array), value});
+  operation.require_values();
   const auto [single, valid] = unwrap(operation[1]);
   const Leaf* leaf = single.as<Leaf>();
   if (leaf == nullptr)
@@ -97,7 +98,8 @@ Array to_packed(const Array& array, CallSite where) {
 std::vector<Array> broadcast_arrays(const std::vector<Operand>& operands,
                                     const BroadcastOptions& options, CallSite where) {
   if (operands.empty()) return {};
-  const Operation operation("broadcast_arrays", where, operands);
+  Operation operation("broadcast_arrays", where, operands);
+  operation.require_values();
   if (options.depth_limit.value_or(0) < 0) fail(ErrorKind::value, "depth_limit cannot be negative");
   const Schema schema = Schema::tuple(operands.size());
   const Layout rows = broadcast(

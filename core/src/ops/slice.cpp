@@ -167,7 +167,7 @@ void expand_ellipsis(const Layout& layout, std::vector<Step>& steps) {
   found = steps.erase(found);
   if (found == steps.end()) return;
   if (layout.min_depth() != layout.max_depth()) {
-    fail(ErrorKind::value, "an ellipsis is ambiguous, since the fields differ in depth");
+    fail(ErrorKind::index, "an ellipsis is ambiguous, since the fields differ in depth");
   }
   int skipped = layout.max_depth();
   for (const Step& step : steps) {

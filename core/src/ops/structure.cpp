@@ -20,10 +20,11 @@ void gather_leaves(const Layout& layout, bool keeps_missing, std::vector<Layout>
   const Layout all = all_items(layout);
   const auto [items, valid] = unwrap(all);
   if (keeps_missing && items.as<Record>() == nullptr) return leaves.push_back(all);
-  const Layout present = valid ? take(items, Selection(valid).positions()) : items;
-  const Record* record = present.as<Record>();
-  if (record == nullptr) return leaves.push_back(present);
-  for (const Layout& field : record->fields()) gather_leaves(field, keeps_missing, leaves);
+  const Layout kept = valid && !keeps_missing ? take(items, Selection(valid).positions()) : items;
+  const Record* record = kept.as<Record>();
+  if (record == nullptr) return leaves.push_back(kept);
+  for (const Layout& field : record->fields())
+    gather_leaves(keeps_missing ? make_option(valid, field) : field, keeps_missing, leaves);
 }
 
 Layout all_leaves(const Layout& layout, bool keeps_missing) {
@@ -111,6 +112,11 @@ Array flatten(const Array& array, Axis axis, CallSite where) {
   const Operation operation("flatten", where, array);
   const Layout& layout = operation[0];
   if (!axis) return operation.finish(all_leaves(layout, false));
+  // An array without items may as well be one of lists.
+  const Layout items = innermost(layout);
+  if (const Leaf* leaf = items.as<Leaf>();
+      leaf != nullptr && leaf->is_unknown && items.length().is(0) && *axis >= layout.max_depth())
+    return array;
   if (const int inner = positive_axis(layout, *axis); inner > 0) {
     return operation.finish(at_axis(var_down_to(layout, inner - 1), inner - 1, &join_inner_lists));
   }
@@ -120,7 +126,8 @@ Array flatten(const Array& array, Axis axis, CallSite where) {
 }
 
 Array concatenate(std::span<const Array> arrays, int axis, CallSite where) {
-  const Operation operation("concatenate", where, arrays);
+  Operation operation("concatenate", where, arrays);
+  operation.require_values();
   if (arrays.empty()) fail(ErrorKind::value, "there must be at least one array to concatenate");
   const Layout& deepest = *std::ranges::max_element(operation.layouts(), {}, &Layout::max_depth);
   const int depth = positive_axis(deepest, axis);
