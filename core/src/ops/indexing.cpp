@@ -114,7 +114,7 @@ Kept keep_range(const Segments& segments, const Range& range) {
     first = start;
   } else {
     const auto [start, count] = first_and_count(segments.counts(), range);
-    to = Segments::from_counts(count);
+    to = Segments::from_counts(fill(count, segments.count()));
     first = start;
   }
   const Column firsts = segments.starts() + first;
