@@ -114,6 +114,9 @@ def test_the_same_result(device, line):
         ("x + lead[1]", TypeError),
         ("ak.where(x > 2, x, lead[1])", TypeError),
         ("ak.fill_none(lead, lead[1])", TypeError),
+        ("ak.concatenate([n[n > 9], ak.max(n[n > 9])])", TypeError),
+        ("ak.zip({'a': x[x > 9], 'b': lead[1]}, depth_limit=1)", TypeError),
+        ("ak.broadcast_arrays(x[x > 9], lead[1], depth_limit=1)", TypeError),
         ("ak.where(x > 2, x, y)", ValueError),
         ("ak.where(x > 2)", ValueError),
         ("ak.cartesian([n, n])", ValueError),
@@ -157,6 +160,11 @@ def test_a_missing_record_is_false(device):
 def test_a_missing_flag_chooses_neither_list(device):
     chosen = eval("ak.where(lead > 2, x, y)", arrays(serrate, device))
     assert chosen.to_list() == [[7.0], None, [4.5, 0.5]]
+
+
+def test_lists_of_different_depths_need_a_union(device):
+    with pytest.raises(NotImplementedError, match="union"):
+        eval("ak.where(n > 1, x, y[:, None])", arrays(serrate, device))
 
 
 def test_text_that_is_not_utf8_survives_a_round_trip():

@@ -46,7 +46,8 @@ Layout choose_items(const Level& level) {
 bool chooses_lists(const Level& level) {
   const Layout& first = level.inputs[1];
   const Layout& second = level.inputs[2];
-  if (dimensions(level.inputs[0]) > 0 || dimensions(first) != dimensions(second)) return false;
+  if (dimensions(level.inputs[0]) > 0 || dimensions(first) == 0 || dimensions(second) == 0)
+    return false;
   // Going into the very same lists gives the same result, and fuses.
   return as_lists(first) == nullptr || as_lists(second) == nullptr ||
          !as_lists(first)->segments.is(as_lists(second)->segments) ||

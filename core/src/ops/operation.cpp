@@ -120,7 +120,7 @@ void Operation::add(const Contents& operand) {
   since_ = std::min({since_, operand.since, stream_->intake()});
 }
 
-void Operation::require_values() {
+void Operation::require_values(bool joins_items) {
   for (Layout& layout : layouts_) {
     const Option* option = layout.as<Option>();
     if (option == nullptr || layout.max_depth() > 0) continue;
@@ -130,7 +130,7 @@ void Operation::require_values() {
     Column has_items;
     for (const Layout& other : layouts_) {
       if (dimensions(other) == 0) continue;
-      const Column has_own = Column(innermost(other).length()) > 0;
+      const Column has_own = joins_items ? Column(innermost(other).length()) > 0 : truth(true);
       has_items = has_items ? has_items & has_own : has_own;
     }
     if (!has_items) return;

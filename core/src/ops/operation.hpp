@@ -55,9 +55,9 @@ class Operation {
   [[nodiscard]] Lineage& lineage() { return lineage_; }
 
   /// A single value that may be missing, such as a maximum, loses its option if another operand is
-  /// an array, so that the result's type does not gain one. If it is missing and that array has
-  /// items, the operation fails when it is read.
-  void require_values();
+  /// an array, so that the result's type does not gain one. If it is missing, the operation fails
+  /// when it is read, unless it `joins_items`, the innermost ones, and there are none.
+  void require_values(bool joins_items = true);
 
   /// Adds an operand from any device.
   Layout bring(const Array& array);

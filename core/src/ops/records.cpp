@@ -69,7 +69,7 @@ Layout remove_path(const Layout& layout, std::span<const std::string> path) {
 
 Array zip(const Columns& columns, const ZipOptions& options, CallSite where) {
   Operation operation("zip", where, columns.values);
-  operation.require_values();
+  operation.require_values(!options.depth_limit);
   if (columns.values.empty()) fail(ErrorKind::value, "there must be at least one array to zip");
   if (options.depth_limit && *options.depth_limit < 1)
     fail(ErrorKind::value, "depth_limit must be at least 1");

@@ -81,7 +81,7 @@ Layout search_inside(const List& sorted, const Layout& values, Side side) {
 
 Array searchsorted(const Array& sorted, const Operand& values, Side side, CallSite where) {
   Operation operation(name, where, std::array{Operand(sorted), values});
-  operation.require_values();
+  operation.require_values(false);
   if (dimensions(operation[0]) == 0) {
     fail(ErrorKind::type, text("only lists can be searched, not ", brief_type(operation[0])));
   }

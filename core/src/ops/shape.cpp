@@ -99,7 +99,7 @@ std::vector<Array> broadcast_arrays(const std::vector<Operand>& operands,
                                     const BroadcastOptions& options, CallSite where) {
   if (operands.empty()) return {};
   Operation operation("broadcast_arrays", where, operands);
-  operation.require_values();
+  operation.require_values(!options.depth_limit);
   if (options.depth_limit.value_or(0) < 0) fail(ErrorKind::value, "depth_limit cannot be negative");
   const Schema schema = Schema::tuple(operands.size());
   const Layout rows = broadcast(

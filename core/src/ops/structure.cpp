@@ -127,7 +127,7 @@ Array flatten(const Array& array, Axis axis, CallSite where) {
 
 Array concatenate(std::span<const Array> arrays, int axis, CallSite where) {
   Operation operation("concatenate", where, arrays);
-  operation.require_values();
+  operation.require_values(false);
   if (arrays.empty()) fail(ErrorKind::value, "there must be at least one array to concatenate");
   const Layout& deepest = *std::ranges::max_element(operation.layouts(), {}, &Layout::max_depth);
   const int depth = positive_axis(deepest, axis);
