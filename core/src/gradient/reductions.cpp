@@ -13,14 +13,20 @@ Column how_many(const Column& flags, const Segments& lists, DType dtype) {
   return lists.spread(fold(Fold::sum, cast(flags, dtype), lists));
 }
 
-/// The product of the other items of each item's list.
+/// The positions that reverse each list.
+Column backwards_in(const Segments& lists) {
+  return lists.spread(lists.stops() - 1) - lists.ranks();
+}
+
+/// The product of the other items of each item's list. Dividing the whole product by the item
+/// would fail wherever that is zero, or has underflowed.
 Column cofactors(const Column& values, const Segments& lists) {
-  const Column is_zero = equal(values, 0);
-  const Column nonzero = where(is_zero, 1, values);
-  const Column other_zeros =
-      how_many(is_zero, lists, values.dtype()) - cast(is_zero, values.dtype());
-  return where(equal(other_zeros, 0), lists.spread(fold(Fold::product, nonzero, lists)) / nonzero,
-               0);
+  const auto before = [&](const Column& items) {
+    const Column running = accumulate(Fold::product, items, lists);
+    return where(lists.ranks() > 0, gather(running, iota(lists.total()) - 1), 1);
+  };
+  const Column backwards = backwards_in(lists);
+  return before(values) * gather(before(gather(values, backwards)), backwards);
 }
 
 Adjoint through_fold(const Adjoint& adjoint, Fold kind, const Column& values,
@@ -35,7 +41,7 @@ Adjoint through_fold(const Adjoint& adjoint, Fold kind, const Column& values,
 
 /// The running sums from the other end of each list.
 Adjoint through_running_sum(const Adjoint& adjoint, const Segments& lists) {
-  const Column backwards = lists.spread(lists.stops() - 1) - lists.ranks();
+  const Column backwards = backwards_in(lists);
   const Column terms = gather(fill(adjoint.masked(), lists.total()), backwards);
   return adjoint.summed(gather(accumulate(Fold::sum, terms, lists), backwards), false);
 }
