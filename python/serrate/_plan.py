@@ -1,7 +1,9 @@
 """Recording a function once to run it many times, and seeing what it becomes on a device."""
 
 import functools
-from collections.abc import Callable
+import gc
+import types
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,17 +13,30 @@ from ._array import Lazy, handles, wrap
 from ._results import is_edges, mark_as_edges
 from ._trees import Tree, take_apart
 
+_CODE = (type, types.ModuleType, types.FunctionType, types.BuiltinFunctionType, types.FrameType)
+
 
 def _is_lazy(value: Any) -> bool:
     return isinstance(value, Lazy)
 
 
+def _holds_arrays(holder: Any) -> bool:
+    """Whether an array can be reached from an object, other than through code."""
+    waiting, seen = [holder], set()
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, Lazy | np.ndarray):
+            return True
+        if id(value) not in seen and not isinstance(value, _CODE):
+            seen.add(id(value))
+            waiting.extend(gc.get_referents(value))
+    return False
+
+
 def _is_array(value: Any) -> bool:
     if isinstance(value, Lazy | np.ndarray):
         return True
-    hidden: list[Lazy] = []
-    take_apart(getattr(value, "__dict__", None), _is_lazy, hidden)
-    if hidden:
+    if not isinstance(value, Mapping | tuple | list) and _holds_arrays(value):
         raise errors.TypeError(
             f"a replay would not see a change to the arrays in a {type(value).__name__}; "
             "pass them as arguments, alone or in a dict"

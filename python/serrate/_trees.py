@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
+
 
 class Tree(NamedTuple):
     """A container without its leaves. It is hashable if what else it holds is."""
@@ -41,4 +43,5 @@ def take_apart(value: Any, is_leaf: Callable[[Any], bool], leaves: list[Any]) ->
     if isinstance(value, tuple | list):
         return Tree(type(value), (), tuple(take_apart(item, is_leaf, leaves) for item in value))
     # The two zeros are equal, and do not divide alike.
-    return Tree(object, (value, value.hex() if isinstance(value, float) else type(value)))
+    bits = float(value).hex() if isinstance(value, float | np.floating) else None
+    return Tree(object, (value, type(value), bits))
