@@ -133,7 +133,7 @@ class Lazy(DLPackProducer):
         except errors.FieldNotFoundError as error:
             if name in _unsupported.MEMBERS:
                 raise _unsupported.refusal(f"the member {name!r}") from None
-            raise AttributeError(error.cause) from None
+            raise AttributeError(error.cause + (error.file and f", in {error.file}")) from None
 
     def __setattr__(self, name: str, value: Any) -> None:
         if not name.startswith("_"):

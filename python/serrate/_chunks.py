@@ -1,5 +1,6 @@
 """Data that is larger than a device, a piece at a time."""
 
+import operator
 import os
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -32,7 +33,9 @@ def chunk_options(
     only_defaults(options)
     if isinstance(step_size, str):
         raise errors.NotImplementedError(f"serrate sizes a chunk in rows, not as {step_size!r}")
-    return _core.ChunkOptions(column_list(columns), backend, step_size, readers, progress)
+    rows, threads = (None if x is None else operator.index(x) for x in (step_size, readers))
+    shows_bar = None if progress is None else bool(progress)
+    return _core.ChunkOptions(column_list(columns), backend, rows, threads, shows_bar)
 
 
 def iterate(files: Paths, *, report: bool = False, **options: Any) -> Iterator[Any]:

@@ -21,7 +21,8 @@ def to_hist(
         counts: What `histogram` or `histogram2d` gives, or its counts alone.
         edges: After counts alone, the edges of each axis.
         label: The label of the axis, or one for each.
-        variances: For weighted counts, the histogram of the squares of the weights.
+        variances: For weighted counts, the histogram of the squares of the weights. Without it,
+            integer counts are their own variances, and real ones have none.
     """
     import hist
 
@@ -44,7 +45,12 @@ def to_hist(
             return hist.axis.Regular(count, low, high, label=name, flow=False)
         return hist.axis.Variable(points, label=name, flow=False)
 
-    storage = hist.storage.Double() if values.dtype.kind == "f" else hist.storage.Int64()
+    axes = map(make_axis, borders, labels)
     if variances is not None:
-        storage, values = hist.storage.Weight(), np.stack([values, np.asarray(variances)], -1)
-    return hist.Hist(*map(make_axis, borders, labels), storage=storage, data=values)
+        pairs = np.stack([values, np.asarray(variances)], -1)
+        return hist.Hist(*axes, storage=hist.storage.Weight(), data=pairs)
+    # ROOT's files cannot hold 64-bit integer counts.
+    result = hist.Hist(*axes, storage=hist.storage.Double(), data=values)
+    if values.dtype.kind == "f":
+        result *= 1  # Once scaled, a Hist no longer takes its counts for their variances.
+    return result

@@ -43,7 +43,9 @@ def from_json(
     text = source.read() if hasattr(source, "read") else source
     if isinstance(text, str | bytes | bytearray):
         return wrap(_host.from_json(text, how))
-    return wrap(_core.from_json_file(encode_paths(text), how))
+    handle = _core.from_json_file(encode_paths(text), how)
+    is_list = not isinstance(text, os.PathLike)
+    return wrap(handle.slice((None,)) if is_list and handle.ndim() == 0 else handle)
 
 
 @overload
@@ -85,7 +87,9 @@ def to_json(
         return _core.to_json(as_handle(array), style)
     if hasattr(file, "write"):
         text = _core.to_json(as_handle(array), style)
-        file.write(text.encode() if isinstance(file, io.RawIOBase | io.BufferedIOBase) else text)
+        is_raw = isinstance(file, io.RawIOBase | io.BufferedIOBase)
+        is_binary = is_raw or "b" in str(getattr(file, "mode", ""))
+        file.write(text.encode() if is_binary else text)
     else:
         _core.to_json_file(as_handle(array), encode_path(file), style)
     return None

@@ -1,7 +1,7 @@
 """The arguments that name files and columns."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
 from . import errors
@@ -10,8 +10,9 @@ from . import errors
 Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 Paths: TypeAlias = Path | Iterable[Path]
 
-#: ``"Muon.pt"`` names a field inside a column, and ``*`` and ``?`` are wildcards.
-Columns: TypeAlias = str | Iterable[str] | None
+#: ``"Muon.pt"`` or ``("Muon", "pt")`` names a field inside a column, and ``*``, ``?`` and
+#: ``{a,b}`` are wildcards.
+Columns: TypeAlias = str | Iterable[str | Sequence[str]] | None
 
 
 def encode_path(path: Path) -> bytes:
@@ -35,6 +36,7 @@ def column_list(columns: Columns) -> list[str] | None:
     if columns is None:
         return None
     names = [columns] if isinstance(columns, str) else list(columns)
-    if not all(isinstance(name, str) for name in names):
+    paths = [name if isinstance(name, tuple | list) else (name,) for name in names]
+    if not all(isinstance(part, str) for path in paths for part in path):
         raise errors.TypeError('columns are named by strings, such as "Muon.pt"')
-    return names
+    return [".".join(path) for path in paths]

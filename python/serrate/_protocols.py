@@ -1,5 +1,6 @@
 """The methods through which other libraries take serrate's arrays."""
 
+import sys
 from typing import Any
 
 from . import _core, errors
@@ -42,7 +43,7 @@ def _refuse_unknown(options: dict[str, Any]) -> None:
 
 
 class ArrowProducer:
-    """Arrow's PyCapsule interface, which leaves it to the consumer to cast to a requested schema.
+    """Arrow's PyCapsule interface. A requested schema is met only where pyarrow is there to cast.
 
     Each method is a read. Only the two for devices leave a GPU's data there.
     """
@@ -50,7 +51,17 @@ class ArrowProducer:
     __slots__ = ()
     _handle: _core.Handle
 
+    def _cast(self, schema: Any, method: str) -> tuple[Any, Any] | None:
+        """pyarrow's constructors fail on an array that lacks the type that they ask for."""
+        pyarrow = sys.modules.get("pyarrow")
+        if schema is None or pyarrow is None or self._handle.device() != "cpu":
+            return None
+        capsules: tuple[Any, Any] = getattr(pyarrow.array(self), method)(schema)
+        return capsules
+
     def __arrow_c_array__(self, requested_schema: Any = None) -> tuple[Any, Any]:
+        if cast := self._cast(requested_schema, "__arrow_c_array__"):
+            return cast
         return _core.to_arrow_array(self._handle, _core.ArrowOptions())
 
     def __arrow_c_stream__(self, requested_schema: Any = None) -> Any:
@@ -60,6 +71,8 @@ class ArrowProducer:
         self, requested_schema: Any = None, **options: Any
     ) -> tuple[Any, Any]:
         _refuse_unknown(options)
+        if cast := self._cast(requested_schema, "__arrow_c_device_array__"):
+            return cast
         return _core.to_arrow_device_array(self._handle, _core.ArrowOptions())
 
     def __arrow_c_device_stream__(self, requested_schema: Any = None, **options: Any) -> Any:

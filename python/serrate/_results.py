@@ -50,6 +50,8 @@ class Results:
             chosen = _rules_for(list(nest), rules)
             parts = {key: self._take_apart(nest[key], chosen[key]) for key in _sorted(nest)}
             return {key: parts[key] for key in nest}
+        if rules is None and _is_numpy_histogram(nest):
+            rules = ["sum", *["same"] * (len(nest) - 1)]
         if isinstance(nest, tuple | list):
             chosen = _rules_for(list(range(len(nest))), rules)
             return _like(nest, [self._take_apart(item, chosen[i]) for i, item in enumerate(nest)])
@@ -65,6 +67,15 @@ class Results:
             raise errors.ValueError(f"a value is combined by sum, min, max or same, not {rule!r}")
         self.leaves.append((as_handle(nest), _core.Combine[rule]))
         return rule
+
+
+def _is_numpy_histogram(nest: Any) -> bool:
+    """Whether these are counts and the edges of each of their axes."""
+    if not isinstance(nest, tuple) or len(nest) < 2:
+        return False
+    if not all(isinstance(item, np.ndarray) for item in nest):
+        return False
+    return [edges.shape for edges in nest[1:]] == [(bins + 1,) for bins in nest[0].shape]
 
 
 def _sorted(keys: Mapping[Any, Any]) -> list[Any]:

@@ -151,3 +151,8 @@ def test_a_stream_that_fails_gives_its_reason():
 def test_an_error_in_the_data_is_not_exported(device):
     with pytest.raises(IndexError, match="list 1"):
         ak.Array([[1], []], backend=device)[:, 0].__arrow_c_device_array__()
+
+
+def test_pyarrow_gets_the_type_that_it_asks_for():
+    wanted = pa.list_(pa.int32())
+    assert pa.array(ak.Array([[1], []]), type=wanted) == pa.array([[1], []], type=wanted)

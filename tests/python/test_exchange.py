@@ -140,6 +140,11 @@ def test_a_root_file_arrives_through_uproot(tmp_path):
         assert ak.from_awkward(file["Events"].arrays()).pt.to_list() == events.Muon.pt.to_list()
 
 
+def test_a_field_of_an_unsupported_type_is_named():
+    with pytest.raises(NotImplementedError, match=r'union.*in the field "mixed"'):
+        ak.from_awkward(awkward.Array([{"n": 1, "mixed": [1, "s"]}]))
+
+
 def test_a_histogram_becomes_a_hist(device):
     hist = pytest.importorskip("hist")
     x = ak.Array([[0.5, 1.5], [], [1.7, 3.0]], backend=device)
@@ -154,6 +159,16 @@ def test_a_histogram_becomes_a_hist(device):
     assert grid.values().tolist() == [[3], [1]]
     with pytest.raises(ValueError, match="do not fit"):
         ak.to_hist([1, 2], [0, 1])
+
+
+def test_a_hist_claims_only_the_variances_that_it_knows(tmp_path):
+    uproot = pytest.importorskip("uproot")
+    assert ak.to_hist(ak.histogram([1.0, 2.0], 1, (0, 3), weights=[9.0, 9.0])).variances() is None
+    counted = ak.to_hist(ak.histogram([1.0, 2.0], 1, (0, 3)))
+    assert counted.variances().tolist() == [2]
+    with uproot.recreate(tmp_path / "out.root") as file:
+        file["h"] = counted
+        assert file["h"].values().tolist() == [2]
 
 
 @pytest.mark.parametrize("name", ARRAYS)

@@ -238,3 +238,48 @@ def test_a_real_file_reads_as_in_pyarrow_and_survives_each_format(tmp_path, path
         copy = read(tmp_path / extension)
         assert copy.to_list() == expected
         assert extension not in TABLES or copy.type == array.type
+
+
+@pytest.mark.parametrize("extension", FORMATS)
+class TestChoosingColumns:
+    def read(self, tmp_path, extension, parts, columns):
+        write, read = FORMATS[extension]
+        paths = [tmp_path / f"{number}.{extension}" for number in range(len(parts))]
+        for path, part in zip(paths, parts, strict=True):
+            write(ak.Array(part), path)
+        return read(paths, columns=columns).to_list()
+
+    @pytest.mark.parametrize("columns", ["*.{pt,e}", ["m.{pt,e}"], [("m", "[pe]*")]])
+    def test_a_pattern_takes_only_what_it_matches(self, tmp_path, extension, columns):
+        rows = [{"a": 1, "b": [], "c": {"d": ["s"]}, "m": [{"pt": 1, "q": 2, "e": 3}]}]
+        assert self.read(tmp_path, extension, [rows], columns) == [{"m": [{"pt": 1, "e": 3}]}]
+
+    def test_lists_that_are_all_empty_have_any_field(self, tmp_path, extension):
+        full, empty = [{"m": [{"pt": 1, "e": 2}], "n": 1}], [{"m": [], "n": 2}]
+        assert self.read(tmp_path, extension, [empty], "m.pt") == [{"m": []}]
+        assert self.read(tmp_path, extension, [empty, full], "m.pt")[1] == {"m": [{"pt": 1}]}
+        with pytest.raises(IndexError, match=r"no column \"n\.pt"):
+            self.read(tmp_path, extension, [empty], "n.pt")
+
+
+def test_linked_folders_are_read_once(tmp_path):
+    for number, name in enumerate(["data/a", "data/real/b", "store/c", "store/deep/d"]):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        ak.to_parquet(ak.Array([number]), tmp_path / f"{name}.parquet")
+    for link, target in {"latest": "real", "run": "../store", "real/up": ".."}.items():
+        (tmp_path / "data" / link).symlink_to(target)
+    assert ak.from_parquet(tmp_path / "data").to_list() == [0, 1, 2, 3]
+    assert ak.from_parquet(tmp_path / "data/**/*.parquet").to_list() == [0, 1, 2, 3]
+
+
+def test_a_clash_between_later_files_names_both(tmp_path):
+    for name, value in {"a": None, "b": 1, "c": "s"}.items():
+        ak.to_parquet(ak.Array([{"x": value}]), tmp_path / f"{name}.parquet")
+    with pytest.raises(ValueError, match=r"c\.parquet does not have the type of .*b\.parquet"):
+        ak.from_parquet(tmp_path)
+
+
+def test_a_field_that_one_file_lacks_names_the_file(tmp_path):
+    ak.to_parquet(ak.Array([{"y": 1}]), tmp_path / "other.parquet")
+    with pytest.raises(AttributeError, match=r"other\.parquet"):
+        ak.accumulate(lambda chunk: ak.sum(chunk.x), tmp_path)

@@ -70,8 +70,10 @@ def test_edges_are_never_summed(tmp_path):
     planned = ak.plan(lambda met: ak.histogram(met, 3, (0, 9)))
     counts, edges = ak.accumulate(lambda chunk: planned(chunk.met), path)
     assert (counts.to_list(), edges.to_list()) == ([2, 2, 0], [0, 3, 6, 9])
+    counts, edges = ak.accumulate(lambda c: np.histogram(np.asarray(c.met), [0, 3, 9]), path)
+    assert (counts.to_list(), edges.to_list()) == ([2, 2], [0, 3, 9])
     with pytest.raises(TypeError, match="edges"):
-        ak.accumulate(lambda chunk: np.histogram(np.asarray(chunk.met), 3, (0, 9)), path)
+        ak.accumulate(lambda chunk: np.histogram(np.asarray(chunk.met), 3, (0, 9))[1], path)
 
 
 def test_a_plan_refuses_arrays_that_a_replay_would_hold_fixed(device):
@@ -89,10 +91,33 @@ def test_a_plan_refuses_arrays_that_a_replay_would_hold_fixed(device):
         ak.value_and_grad(lambda weight: ak.sum(ak.plan(lambda y: y * weight)(x)))(x)
 
 
-def test_a_plan_tells_the_zeros_apart(device):
+def test_a_plan_finds_arrays_deep_in_an_argument():
+    class Layer:
+        __slots__ = ("weight",)
+
+    class Model:
+        def scale(self, x):
+            return x * self.layers[0].weight
+
+    model, layer = Model(), Layer()
+    model.layers, model.itself, layer.weight = [layer], model, 2.0
+    apply = ak.plan(lambda function, x: function(x))
+    assert apply(model.scale, ak.Array([1.0])).to_list() == [2]
+    layer.weight = np.ones(1)
+    with pytest.raises(TypeError, match="would not see a change"):
+        apply(model.scale, ak.Array([1.0]))
+
+
+def test_the_gradient_of_a_product_that_underflows(device):
+    x = ak.Array(np.float32([2.0**-100, 2.0**-70, *[1] * 9]), backend=device)
+    assert ak.value_and_grad(ak.prod)(x)[1].to_list() == [2.0**-70, 2.0**-100, *[0] * 9]
+
+
+@pytest.mark.parametrize("real", [float, np.float32])
+def test_a_plan_tells_the_zeros_apart(device, real):
     divide = ak.plan(lambda x, divisor: x / divisor)
     x = ak.Array([1.0], backend=device)
-    assert [divide(x, zero).to_list() for zero in (0.0, -0.0)] == [[math.inf], [-math.inf]]
+    assert [divide(x, real(zero)).to_list() for zero in (0, -0.0)] == [[math.inf], [-math.inf]]
 
 
 def test_the_gradient_of_a_spread_of_zero(device):

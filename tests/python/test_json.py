@@ -3,6 +3,7 @@
 import io
 import json
 import math
+import tempfile
 import time
 
 import pytest
@@ -142,3 +143,20 @@ def test_a_file_that_holds_a_record_is_one_item_among_several(tmp_path):
     assert ak.from_json(tmp_path / "a.json").to_list() == {"x": 1}
     assert ak.from_json(tmp_path / "*.json").to_list() == [{"x": 1}]
     assert ak.from_json([tmp_path / "a.json"] * 2).to_list() == [{"x": 1}] * 2
+
+
+def test_a_wildcard_passes_over_a_column_of_mixed_kinds():
+    text = '[{"a": 1, "m": {"pt": 1}}, {"a": "s", "m": {"pt": 2}}]'
+    assert ak.from_json(text, columns="*.pt").to_list() == [{"m": {"pt": 1}}, {"m": {"pt": 2}}]
+
+
+def test_a_list_of_one_file_gives_an_array(tmp_path):
+    with tempfile.NamedTemporaryFile(dir=tmp_path) as file:
+        ak.to_json(ak.Record({"a": 1}), file)
+        file.flush()
+        assert ak.from_json([file.name]).to_list() == [{"a": 1}]
+
+
+def test_lines_that_end_in_a_carriage_return_are_counted():
+    with pytest.raises(ValueError, match="line 3, column 1"):
+        ak.from_json("1\r2\r?\r", line_delimited=True)

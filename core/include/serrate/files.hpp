@@ -27,7 +27,7 @@ struct Files {
 };
 
 /// The columns to read, or all. `"Muon.pt"` names a field inside one, through any lists, and `*`,
-/// `?` and `[a-z]` are wildcards. They keep the order that they have in the data.
+/// `?`, `[a-z]` and `{a,b}` are wildcards. They keep the order that they have in the data.
 using ColumnNames = std::optional<std::vector<std::string>>;
 
 }  // namespace serrate

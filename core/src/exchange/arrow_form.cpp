@@ -110,6 +110,7 @@ class Describer {
   }
 
   bool is_chosen(const ArrowNode& node) const {
+    if (node.format() == "n") return columns_->takes_untyped(node.path());
     if (columns_->takes_all() || node.child_count() == 0) return columns_->takes(node.path());
     bool found = false;
     for (Index i = 0; i < node.child_count(); ++i) found = is_chosen(node.child(i)) || found;

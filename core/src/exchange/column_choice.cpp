@@ -22,11 +22,40 @@ bool any_ancestor(const std::string& path, const Test& test) {
   return false;
 }
 
+/// The patterns that one with `{a,b}` stands for.
+std::vector<std::string> alternatives(const std::string& pattern) {
+  constexpr std::size_t most = 4096;
+  std::vector<std::string> heads{""};
+  for (std::size_t at = 0; at < pattern.size();) {
+    const std::size_t close = pattern.find('}', at);
+    const std::size_t open = close == std::string::npos ? close : pattern.rfind('{', close);
+    const bool is_group =
+        open != std::string::npos && open >= at && pattern.find(',', open) < close;
+    const std::size_t end = close == std::string::npos ? pattern.size() : close + 1;
+    for (std::string& head : heads) head.append(pattern, at, (is_group ? open : end) - at);
+    at = end;
+    if (!is_group) continue;
+    std::vector<std::string> longer;
+    for (std::size_t first = open + 1; first <= close;) {
+      const std::size_t last = std::min(pattern.find(',', first), close);
+      for (const std::string& head : heads)
+        longer.push_back(head + pattern.substr(first, last - first));
+      if (longer.size() > most)
+        fail(ErrorKind::value, text("a column's braces stand for more than ", most, " names"));
+      first = last + 1;
+    }
+    heads = std::move(longer);
+  }
+  return heads;
+}
+
 }  // namespace
 
 ColumnChoice::ColumnChoice(const ColumnNames& columns) : takes_all_(!columns) {
   if (!columns) return;
-  for (const std::string& column : *columns) patterns_.push_back({column});
+  for (const std::string& column : *columns) {
+    for (std::string& pattern : alternatives(column)) patterns_.push_back({std::move(pattern)});
+  }
 }
 
 bool ColumnChoice::takes(const std::string& path) {
@@ -36,6 +65,19 @@ bool ColumnChoice::takes(const std::string& path) {
     if (fits(path) || any_ancestor(path, fits)) is_taken = pattern.is_found = true;
   }
   return is_taken;
+}
+
+bool ColumnChoice::takes_untyped(const std::string& path) {
+  bool is_taken = takes(path);
+  for (Pattern& pattern : patterns_) {
+    if (pattern.text.starts_with(path + '.')) is_taken = pattern.is_found = true;
+  }
+  return is_taken;
+}
+
+bool ColumnChoice::names_under(const std::string& path) const {
+  return std::ranges::any_of(
+      patterns_, [&](const Pattern& pattern) { return pattern.text.starts_with(path + '.'); });
 }
 
 bool ColumnChoice::looks_into(const std::string& path) const {

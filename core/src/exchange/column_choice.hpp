@@ -20,6 +20,11 @@ class ColumnChoice {
   [[nodiscard]] bool takes_all() const { return takes_all_; }
   /// Whether the field at `path` is chosen, with all that is under it.
   bool takes(const std::string& path);
+  /// The same for a field without a type, as when all its lists are empty. It also stands for any
+  /// field that is named under it.
+  bool takes_untyped(const std::string& path);
+  /// Whether a field under `path` is asked for by that very path, and not through a wildcard.
+  [[nodiscard]] bool names_under(const std::string& path) const;
   /// Whether a field under `path` may be chosen.
   [[nodiscard]] bool looks_into(const std::string& path) const;
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <utility>
 
 #include "exchange/column_choice.hpp"
 #include "files/json_text.hpp"
@@ -79,13 +80,50 @@ class JsonReader {
     }
   }
 
-  Array finish(const std::string& source) const {
+  Array finish(const std::string& source) {
     Array items = builder_.snapshot();
-    if (items.size() > 0) choice_.require_all_found(source);
-    return items;
+    if (choice_.takes_all() || items.size() == 0) return items;
+    const Operation operation("from_json", {}, items);
+    const std::optional<Layout> chosen = chosen_part(operation[0], "");
+    choice_.require_all_found(source);
+    return chosen ? operation.finish(*chosen) : items;
   }
 
  private:
+  /// What the choice of columns makes of a field. One that is searched may hold chosen fields.
+  enum class Use : std::uint8_t { skipped, searched, kept };
+
+  /// Drops the fields that were read only because they might have held chosen ones.
+  std::optional<Layout> chosen_part(const Layout& layout, const std::string& path) {
+    if (!path.empty() && choice_.takes(path)) return layout;
+    if (const Option* option = layout.as<Option>()) {
+      const std::optional<Layout> content = chosen_part(option->content, path);
+      return content ? std::optional(make_option(option->valid, *content)) : std::nullopt;
+    }
+    if (const List* list = as_lists(layout)) {
+      const std::optional<Layout> content = chosen_part(list->content, path);
+      return content ? std::optional(make_list(list->segments, *content, list->flavor))
+                     : std::nullopt;
+    }
+    const Record* record = layout.as<Record>();
+    if (record == nullptr) {
+      const bool is_untyped = layout.as<Leaf>() != nullptr && layout.as<Leaf>()->is_unknown;
+      return is_untyped && choice_.takes_untyped(path) ? std::optional(layout) : std::nullopt;
+    }
+    Schema schema;
+    std::vector<Layout> fields;
+    for (std::size_t i = 0; i < record->size(); ++i) {
+      const std::string& name = record->schema().fields[i];
+      if (const std::optional<Layout> field =
+              chosen_part(record->field(i), path_under(path, name))) {
+        schema.fields.push_back(name);
+        fields.push_back(*field);
+      }
+    }
+    if (fields.empty() && !path.empty()) return std::nullopt;
+    return make_record(std::move(schema), std::move(fields), layout.length());
+  }
+
   [[noreturn]] static void refuse(const std::string& problem, std::string hint = {}) {
     fail(ErrorKind::value, "the JSON is malformed: " + problem, std::move(hint));
   }
@@ -165,6 +203,11 @@ class JsonReader {
       return sink.end_list();
     }
     if (first == '{') return feed_record(node, sink, depth + 1);
+    // What a wildcard only searches may mix kinds, and will be dropped.
+    if (use_ == Use::searched && &sink != &discard_) {
+      feed(node, discard_, depth);
+      return sink.missing();
+    }
     if (first == '"') return feed_string(checked(node.get_string()), sink);
     if (token == "null" || token == "true" || token == "false") {
       skip_word(node);
@@ -219,24 +262,30 @@ class JsonReader {
       const std::string_view name = checked(field.unescaped_key(false));
       if (parent > 0) path_ += '.';
       path_ += name;
-      Sink& target = is_chosen() ? sink : discard_;
+      const Use outer = std::exchange(use_, use_of_path());
+      Sink& target = use_ != Use::skipped ? sink : discard_;
       target.field(name);
       feed(field.value(), target, depth);
       path_.resize(parent);
+      use_ = outer;
     }
     sink.end_record();
   }
 
-  bool is_chosen() {
-    if (choice_.takes_all()) return true;
-    const auto [entry, is_new] = chosen_.try_emplace(path_);
-    if (is_new) entry->second = choice_.takes(path_) || choice_.looks_into(path_);
+  Use use_of_path() {
+    if (choice_.takes_all()) return Use::kept;
+    const auto [entry, is_new] = uses_.try_emplace(path_);
+    if (is_new) {
+      entry->second = choice_.takes(path_) || choice_.names_under(path_) ? Use::kept
+                      : choice_.looks_into(path_)                        ? Use::searched
+                                                                         : Use::skipped;
+    }
     return entry->second;
   }
 
   const JsonOptions* options_;
   ColumnChoice choice_;
-  std::map<std::string, bool> chosen_;
+  std::map<std::string, Use> uses_;
   Builder builder_;
   Discard discard_;
   json::parser parser_;
@@ -245,6 +294,7 @@ class JsonReader {
   /// The token and the field that are being read.
   const char* at_ = nullptr;
   std::string path_;
+  Use use_ = Use::kept;
 };
 
 }  // namespace

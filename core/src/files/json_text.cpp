@@ -15,8 +15,9 @@ bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0x
 
 std::string line_and_column(std::string_view text, std::size_t position) {
   const std::string_view before = text.substr(0, position);
-  const std::string_view line = before.substr(before.rfind('\n') + 1);
-  return detail::text("line ", std::ranges::count(before, '\n') + 1, ", column ",
+  const char ending = text.find('\n') != std::string_view::npos ? '\n' : '\r';
+  const std::string_view line = before.substr(before.rfind(ending) + 1);
+  return detail::text("line ", std::ranges::count(before, ending) + 1, ", column ",
                       std::ranges::count_if(line, &starts_character) + 1);
 }
 

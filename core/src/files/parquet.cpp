@@ -101,7 +101,8 @@ class ParquetFile final : public ArrowFile {
 
   void choose_leaves(const parquet::arrow::SchemaField& field, const std::string& path,
                      ColumnChoice& choice) {
-    if (field.is_leaf() && choice.takes(path)) {
+    const bool is_untyped = field.field->type()->id() == arrow::Type::NA;
+    if (field.is_leaf() && (is_untyped ? choice.takes_untyped(path) : choice.takes(path))) {
       leaves_.push_back(field.column_index);
       leaf_paths_.push_back(path);
     }

@@ -6,6 +6,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <deque>
 #include <memory>
 #include <set>
 
@@ -21,26 +22,39 @@ using Found = std::set<fs::path>;
   fail(ErrorKind::file, text(path.string(), " cannot be read: ", error.message()));
 }
 
-/// All that is under a directory, apart from hidden files and the notes that writers of data sets
-/// leave, such as `_metadata`.
-Found contents_of(const fs::path& directory) {
-  Found found;
-  std::error_code error;
-  for (fs::recursive_directory_iterator entry(directory, error), end; !error && entry != end;
-       entry.increment(error)) {
-    if (const char first = entry->path().filename().native()[0]; first == '.' || first == '_') {
-      entry.disable_recursion_pending();
-    } else {
-      found.insert(entry->path());
-    }
-  }
-  if (error) refuse(directory, error);
-  return found;
-}
-
 bool is_folder(const fs::path& path) {
   std::error_code ignored;
   return fs::is_directory(path, ignored);
+}
+
+/// All that is under a directory, apart from hidden files and the notes that writers of data sets
+/// leave, such as `_metadata`. Links are followed last, and no folder is entered twice.
+Found contents_of(const fs::path& directory) {
+  Found found;
+  Found entered;
+  for (std::deque<fs::path> waiting{directory}; !waiting.empty();) {
+    const fs::path folder = waiting.front();
+    waiting.pop_front();
+    std::error_code error;
+    const fs::path place = fs::canonical(folder, error);
+    if (error) refuse(folder, error);
+    if (!entered.insert(place).second) continue;
+    if (folder != directory) found.insert(folder);
+    for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
+         entry.increment(error)) {
+      const fs::path& path = entry->path();
+      if (const char first = path.filename().native()[0]; first == '.' || first == '_') continue;
+      if (!is_folder(path)) {
+        found.insert(path);
+      } else if (std::error_code ignored; entry->is_symlink(ignored)) {
+        waiting.push_back(path);
+      } else {
+        waiting.push_front(path);
+      }
+    }
+    if (error) refuse(folder, error);
+  }
+  return found;
 }
 
 std::string escaped(const std::string& literal) {

@@ -1,10 +1,12 @@
 // Reading whole files.
 #include "files/table_file.hpp"
 
+#include <algorithm>
 #include <array>
 #include <fstream>
 #include <numeric>
 
+#include "layout/describe.hpp"
 #include "layout/merge.hpp"
 #include "ops/operation.hpp"
 #include "serrate/feather.hpp"
@@ -25,16 +27,20 @@ class Joiner {
 
   void add(const Array& part, const fs::path& path) {
     const Layout items = as_lists(operation_->bring(part))->content;
-    if (parts_.empty()) first_path_ = path;
     parts_.push_back(items);
-    try {
-      if (path != first_path_) merge(std::array{parts_[0], items});
-    } catch (const NotImplementedError& error) {
-      fail(ErrorKind::value,
-           text(path.string(), " does not have the type of ", first_path_.string(), ": ",
-                error.facts().cause),
-           "choose the columns that they share with the option 'columns'");
+    Type type = type_of(items, false);
+    if (std::ranges::find(models_, type, &Model::type) != models_.end()) return;
+    for (const Model& model : models_) {
+      try {
+        merge(std::array{model.items, items});
+      } catch (const NotImplementedError& error) {
+        fail(ErrorKind::value,
+             text(path.string(), " does not have the type of ", model.path.string(), ": ",
+                  error.facts().cause),
+             "choose the columns that they share with the option 'columns'");
+      }
     }
+    models_.push_back({std::move(type), items, path});
   }
 
   [[nodiscard]] Array finish() const {
@@ -45,8 +51,15 @@ class Joiner {
   }
 
  private:
+  /// The first part of each type.
+  struct Model {
+    Type type;
+    Layout items;
+    fs::path path;
+  };
+
   Operation* operation_;
-  fs::path first_path_;
+  std::vector<Model> models_;
   std::vector<Layout> parts_;
 };
 

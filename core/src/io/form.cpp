@@ -153,22 +153,31 @@ class Parser {
   Form record(Json node) const {
     Form form{.kind = Kind::record};
     std::optional<std::vector<std::string>> names;
+    std::vector<Json> members;
     if (const Json contents = member(node, "contents"); contents.is_object()) {
       names.emplace();
       for (const auto [name, content] : as<simdjson::dom::object>(contents, "contents")) {
         names->emplace_back(name);
-        form.contents.push_back(parse(content));
+        members.push_back(content);
       }
     } else {
       for (const Json content : as<simdjson::dom::array>(contents, "contents"))
-        form.contents.push_back(parse(content));
+        members.push_back(content);
     }
     if (const std::optional<Json> fields = find(node, "fields")) {
       names.emplace();
       for (const Json name : as<simdjson::dom::array>(*fields, "fields"))
         names->emplace_back(as<std::string_view>(name, "fields"));
     }
-    form.schema = schema_for(names, form.contents.size(), "");
+    form.schema = schema_for(names, members.size(), "");
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      try {
+        form.contents.push_back(parse(members[i]));
+      } catch (const NotImplementedError& error) {
+        fail(ErrorKind::not_implemented,
+             text(error.facts().cause, ", in the field ", in_quotes(form.schema.fields[i])));
+      }
+    }
     for (const Form& field : form.contents) bound(form, field.capacity, field.bound_by);
     return form;
   }
