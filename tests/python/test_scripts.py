@@ -163,8 +163,9 @@ def test_a_missing_flag_chooses_neither_list(device):
 
 
 def test_lists_of_different_depths_need_a_union(device):
-    with pytest.raises(NotImplementedError, match="union"):
-        eval("ak.where(n > 1, x, y[:, None])", arrays(serrate, device))
+    for deeper in ("y[:, None]", "x[..., None]"):
+        with pytest.raises(NotImplementedError, match="union"):
+            eval(f"ak.where(n > 1, x, {deeper})", arrays(serrate, device))
 
 
 def test_text_that_is_not_utf8_survives_a_round_trip():

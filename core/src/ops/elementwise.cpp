@@ -49,8 +49,8 @@ bool chooses_lists(const Level& level) {
   if (dimensions(level.inputs[0]) > 0 || dimensions(first) == 0 || dimensions(second) == 0)
     return false;
   // Going into the very same lists gives the same result, and fuses.
-  return as_lists(first) == nullptr || as_lists(second) == nullptr ||
-         !as_lists(first)->segments.is(as_lists(second)->segments) ||
+  return dimensions(first) != dimensions(second) || as_lists(first) == nullptr ||
+         as_lists(second) == nullptr || !as_lists(first)->segments.is(as_lists(second)->segments) ||
          as_lists(first)->flavor != as_lists(second)->flavor;
 }
 
