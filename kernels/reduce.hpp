@@ -69,9 +69,10 @@ struct TileResults {
       } else {
         using M = Monoid<f, T, int>;
         const RangeTree<M, T, Team> tree(team, staged.values, staged.tile.items, staged.totals);
+        const bool has_carries = crosses();
         SERRATE_NO_UNROLL
-        for (int i = team.rank(); i < staged.tile.lists + int{crosses()}; i += Team::size) {
-          fold_list<f, T>(staged, i, tree);
+        for (int i = team.rank(); i < staged.tile.lists + int{has_carries}; i += Team::size) {
+          fold_list<f, T>(staged, i, has_carries, tree);
         }
       }
     });
@@ -90,20 +91,20 @@ struct TileResults {
       if (are_whole && folds.side_by_side(staged.bounds + i, results + i)) {
         i += Folds::lists;
       } else {
-        to.fold_list<f, T>(staged, i++, folds);
+        to.fold_list<f, T>(staged, i++, to.crosses(), folds);
       }
     }
   }
 
   template <Fold f, class T, class FoldRange>
-  SERRATE_INLINE void fold_list(const StagedTile& staged, int i,
+  SERRATE_INLINE void fold_list(const StagedTile& staged, int i, bool has_carries,
                                 const FoldRange& fold_range) const {
     using M = Monoid<f, T, int>;
     const PathTile& tile = staged.tile;
     const int begin = staged.bounds[i];
     const int end = staged.bounds[i + 1];
     const auto state = fold_range(begin, end);
-    if (crosses() && (i == 0 || i == tile.lists)) {
+    if (has_carries && (i == 0 || i == tile.lists)) {
       Carry carry{bit_cast<std::int64_t>(Widened<T>{state.value}), INT64_MAX};
       if constexpr (M::locates) carry.at = begin == end ? INT64_MAX : tile.first_item + state.at;
       if (i == tile.lists) {

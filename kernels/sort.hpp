@@ -194,8 +194,8 @@ struct MergeRuns {
 
   template <class Team>
   SERRATE_INLINE static void merge(Side from, Side to, Range both, Index middle, Range wanted) {
-    const Index a = split(from.keys, both, middle, wanted.begin);
-    const Index b = wanted.begin + middle - a;
+    Index a = split(from.keys, both, middle, wanted.begin);
+    Index b = wanted.begin + middle - a;
     if constexpr (Team::size == 1) {
       const Index a_end = split(from.keys, both, middle, wanted.end);
       const auto run = [&]<class Position>(Position) {
@@ -205,19 +205,14 @@ struct MergeRuns {
       };
       from.order.narrow ? run(std::int32_t{}) : run(Index{});
     } else {
-      merge_in_order(from, to, {a, middle}, {b, both.end}, wanted);
-    }
-  }
-
-  SERRATE_INLINE static void merge_in_order(Side from, Side to, Range a, Range b, Range wanted) {
-    for (Index place = wanted.begin; place < wanted.end; ++place) {
-      const bool first =
-          b.begin == b.end || (a.begin < a.end && from.keys[a.begin] <= from.keys[b.begin]);
-      const Index taken = first ? a.begin : b.begin;
-      a.begin += Index{first};
-      b.begin += Index{!first};
-      to.keys[place] = from.keys[taken];
-      to.order.set(place, from.order[taken]);
+      for (Index place = wanted.begin; place < wanted.end; ++place) {
+        const bool first = b == both.end || (a < middle && from.keys[a] <= from.keys[b]);
+        const Index taken = first ? a : b;
+        a += Index{first};
+        b += Index{!first};
+        to.keys[place] = from.keys[taken];
+        to.order.set(place, from.order[taken]);
+      }
     }
   }
 };
