@@ -7,26 +7,19 @@
 #include <type_traits>
 
 #include "kernels/fold.hpp"
-#include "kernels/lane_folds.hpp"
 #include "kernels/merge_path.hpp"
 #include "kernels/stored_items.hpp"
 
 namespace serrate::kernels {
-
-template <Fold f, class T>
-struct Combiner {
-  using M = Monoid<f, T, int>;
-  static constexpr Fold fold = f;
-
-  SERRATE_INLINE T operator()(T a, T b) const { return M::append(M::of(a, 0), M::of(b, 0)).value; }
-};
 
 /// Calls `function(combine, identity)` with those of the job's fold, in the lane's type.
 template <class Function>
 SERRATE_INLINE void with_combiner(const abi::Accumulate& job, const Function& function) {
   with_fold(job.fold, job.lane, [&]<Fold f, class T>(std::integral_constant<Fold, f>, T) {
     using M = Monoid<f, T, int>;
-    if constexpr (!M::locates) function(Combiner<f, T>{}, T{M::neutral});
+    if constexpr (!M::locates) {
+      function([](T a, T b) { return M::append(M::of(a, 0), M::of(b, 0)).value; }, T{M::neutral});
+    }
   });
 }
 
@@ -134,23 +127,16 @@ struct AccumulateTile {
     auto* words = static_cast<std::uint64_t*>(static_cast<void*>(starts));
     share(team, divide_up(room, 8), [&](int i) { words[i] = 0; });
     team.barrier();
-    const void* items =
-        StoredItems{job.values}.stage(team, {tile.first_item, tile.items, staged}, item_bytes,
-                                      nullptr, [&] { mark_starts(team, tile, starts); });
+    StoredItems{job.values}.copy(team, {tile.first_item, tile.items, staged}, item_bytes,
+                                 [&] { mark_starts(team, tile, starts); });
     team.barrier();
     const bool is_open = summarize(team, number, tile, starts);
 
     with_combiner(job, [&]<class Combine, class T>(const Combine& combine, T identity) {
       auto* values = static_cast<T*>(staged);
-      if constexpr (Team::size == 1) {
-        values = static_cast<T*>(job.results) + tile.first_item;
-        accumulate_in_order<Combine::fold>(static_cast<const T*>(items), starts, tile.items,
-                                           values);
-      } else {
-        ChunkedScan<tile_steps>::run(team, values, starts, tile.items, combine);
-        T* to = static_cast<T*>(job.results) + tile.first_item;
-        share(team, tile.items, [&](int i) { to[i] = values[i]; });
-      }
+      ChunkedScan<tile_steps>::run(team, values, starts, tile.items, combine);
+      T* to = static_cast<T*>(job.results) + tile.first_item;
+      share(team, tile.items, [&](int i) { to[i] = values[i]; });
       if (team.rank() == 0 && summaries.totals != nullptr) {
         static_cast<T*>(summaries.totals)[number] = is_open ? values[tile.items - 1] : identity;
       }

@@ -37,21 +37,6 @@ struct LaneMonoid : CpuVector<T> {
   }
 };
 
-/// Writes the running fold of `count` items, which begins again at each one that `starts` marks.
-template <Fold fold, class T>
-void accumulate_in_order(const T* values, const std::uint8_t* starts, int count, T* results) {
-  using L = LaneMonoid<fold, T>;
-  if (count == 0) return;
-  typename L::Values total{values[0]};
-  results[0] = total[0];
-  for (int i = 1; i < count; ++i) {
-    const typename L::Values item{values[i]};
-    const auto is_first = L::words([mask = -starts[i]](int) { return mask; });
-    total = L::choose(is_first, item, L::append(total, item));
-    results[i] = total[0];
-  }
-}
-
 template <Fold fold, class T, class Team>
 class LaneFolds {
   using M = Monoid<fold, T, int>;

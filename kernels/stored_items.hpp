@@ -14,20 +14,32 @@ struct StoredItems {
 
   SERRATE_INLINE const void* address() const { return values; }
 
-  /// Copies the items in words of four bytes, calls `meanwhile` while they are on their way, and
-  /// gives their place. A thread by itself needs no copy.
+  /// Gives the items' place, after copying them unless the team is one thread.
   template <class Team, class Meanwhile>
   SERRATE_INLINE const void* stage(const Team& team, Stretch stretch, int item_bytes,
                                    void* /*slots*/, const Meanwhile& meanwhile) const {
+    if constexpr (Team::size == 1) {
+      meanwhile();
+      return static_cast<const char*>(values) + stretch.first * item_bytes;
+    } else {
+      copy(team, stretch, item_bytes, meanwhile);
+      return stretch.staging;
+    }
+  }
+
+  /// Copies the items in words of four bytes, and calls `meanwhile` while they are on their way.
+  template <class Team, class Meanwhile>
+  SERRATE_INLINE void copy(const Team& team, Stretch stretch, int item_bytes,
+                           const Meanwhile& meanwhile) const {
     using Word = std::uint32_t;
     const int item_words = item_bytes / static_cast<int>(sizeof(Word));
     const Word* from = static_cast<const Word*>(values) + stretch.first * item_words;
+    auto* to = static_cast<Word*>(stretch.staging);
+    const int words = stretch.count * item_words;
     if constexpr (Team::size == 1) {
+      share(team, words, [&](int i) { to[i] = from[i]; });
       meanwhile();
-      return from;
     } else {
-      auto* to = static_cast<Word*>(stretch.staging);
-      const int words = stretch.count * item_words;
       // Places past the items are filled too, which spares most stores a test.
       constexpr int each = divide_up(tile_steps, Team::size);
       const auto copy_from = [&](int first, const auto& before_storing) {
@@ -46,7 +58,6 @@ struct StoredItems {
       };
       copy_from(team.rank(), meanwhile);
       if (words > tile_steps) copy_from(tile_steps + team.rank(), [] {});
-      return to;
     }
   }
 };
