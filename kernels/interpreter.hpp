@@ -208,6 +208,7 @@ class Interpreter {
     const auto index = a<Position>();
     with_storage(instruction_.storage(), [&]<class Stored, class Held>(Stored, Held) {
       const auto* from = static_cast<const Stored*>(source.address);
+      machine_.gather_ahead(from, index, last, stretch_.count);
       give([&](int k) { return static_cast<Held>(from[smaller(index[k], last)]); });
     });
   }
@@ -227,10 +228,17 @@ class Interpreter {
     const auto* totals = static_cast<const I64*>(program_.operands[instruction_.c()].address);
     const auto last = static_cast<Position>(packed.value - 1);
     const auto bit = a<Position>();
-    give([&](int k) {
+    const auto count = [&](int k) {
       const Position word = smaller<Position>(bit[k] / 64, last);
       return static_cast<T>(totals[word] + popcount(words[word] & ~(~U64{0} << bit[k] % 64)));
-    });
+    };
+    if constexpr (!std::is_void_v<typename Machine::Ranks> && sizeof(Position) == 4) {
+      machine_.write_vectors(instruction_.result(), count, [&](int k, T* to) {
+        return Machine::Ranks::write(words, totals, last, bit + k, to);
+      });
+    } else {
+      give(count);
+    }
   }
 
   SERRATE_INLINE void quotient() const {

@@ -27,6 +27,11 @@ class CellMachine {
   /// Whether to try a remainder without `fmod`.
   template <class T>
   static constexpr bool shortens_remainder = std::is_same_v<T, float>;
+  using Ranks = void;
+
+  /// Other teams hide the wait.
+  template <class... Arguments>
+  SERRATE_INLINE void gather_ahead(const Arguments&... /*arguments*/) const {}
 
   static constexpr std::size_t scratch_bytes(int slots) {
     return static_cast<std::size_t>(slots) * width * sizeof(float);
@@ -138,12 +143,14 @@ class CellMachine {
 
 /// One thread holds the whole tile, in arrays that stay in its first-level cache, and each
 /// instruction is a loop that the compiler vectorises.
-template <int Items>
+template <int Items, class VectorRanks = void>
 class ArrayMachine {
  public:
   static constexpr int width = Items;
   template <class T>
   static constexpr bool shortens_remainder = std::is_floating_point_v<T>;
+  /// An instruction set's way to rank a whole vector of bits, if it has one.
+  using Ranks = VectorRanks;
 
   static constexpr std::size_t scratch_bytes(int slots) {
     return static_cast<std::size_t>(slots) * slot_bytes;
@@ -156,8 +163,24 @@ class ArrayMachine {
 
   SERRATE_INLINE ArrayMachine for_instruction() const { return *this; }
 
-  /// A CPU sees by itself what will be read next.
-  SERRATE_INLINE static void read_ahead(const void* /*from*/, Index /*left*/) {}
+  /// Sends for the next tile's items. A CPU does so by itself only while it reads, and would leave
+  /// its memory idle during the other instructions.
+  template <class T>
+  SERRATE_INLINE static void read_ahead(const T* from, Index left) {
+    prefetch(from, Items, smaller<Index>(left, 2 * Items));
+  }
+
+  /// The same for a gather, on the guess that its positions go on rising as they have.
+  template <class T, class Position>
+  SERRATE_INLINE void gather_ahead(const T* from, const Position* index, Position last,
+                                   int count) const {
+    constexpr Position most_items = 8 * Items;
+    if (count < Items / 4) return;
+    const Position reached = index[count - 1];
+    const Position span = reached - index[0];
+    if (reached >= last || span > most_items) return;
+    prefetch(from + reached, 0, smaller<Index>(span + span / 4 + 16, last - reached));
+  }
 
   template <class T>
   SERRATE_INLINE const T* read(abi::Slot place) const {
@@ -188,6 +211,17 @@ class ArrayMachine {
     loop(0, limit, function);
   }
 
+  /// Makes a value of `function(k)`, wherever `attempt(k, to)` fails to write a whole vector of it.
+  template <class Function, class Attempt>
+  SERRATE_INLINE void write_vectors(abi::Slot place, const Function& function,
+                                    const Attempt& attempt) const {
+    auto* to = slot<decltype(function(0))>(place);
+    for (int first = 0; first < padded(); first += vector_items) {
+      if (!attempt(first, to + first))
+        loop(first, first + vector_items, [&](int k, int) { to[k] = function(k); });
+    }
+  }
+
  private:
   static constexpr int vector_items = 16;
   // The extra cache line keeps slots from lying a multiple of 4 KiB apart.
@@ -198,6 +232,11 @@ class ArrayMachine {
   SERRATE_INLINE static void loop(int first, int last, const Function& function) {
     SERRATE_VECTORIZE
     for (int k = first; k < last; ++k) function(k, k);
+  }
+
+  template <class T>
+  SERRATE_INLINE static void prefetch(const T* from, Index first, Index end) {
+    for (Index i = first; i < end; i += 64 / sizeof(T)) __builtin_prefetch(from + i, 0, 2);
   }
 
   SERRATE_INLINE int padded() const { return vectors_ * vector_items; }

@@ -43,7 +43,14 @@ class MergePath {
     MergePath path(segments, nullptr);
     if (path.searches()) {
       path.first_lists_ = workspace.take<Index>(path.tiles() + 1);
-      launcher.items("serrate::merge_path", path.tiles() + 1, Search{segments, path.first_lists_});
+      const Search search{segments, path.first_lists_};
+      const Index count = path.tiles() + 1;
+      if constexpr (Launcher::Team::size == 1) {
+        launcher.items("serrate::merge_path", divide_up(count, Search::together),
+                       [=](Index group) { search.in_step(group * Search::together, count); });
+      } else {
+        launcher.items("serrate::merge_path", count, search);
+      }
     }
     return path;
   }
@@ -116,19 +123,44 @@ class MergePath {
     abi::Segments segments;
     Index* first_lists;
 
+    static constexpr Index together = 32;
+
     SERRATE_INLINE void operator()(Index tile) const {
       const Index step = tile * tile_steps;
-      Index high = smaller(step, segments.lists);
-      Index low = smaller(larger<Index>(step - segments.items, 0), high);
-      while (low < high) {
-        const Index middle = low + (high - low) / 2;
-        if (segments.offsets[middle + 1] + middle < step) {
-          low = middle + 1;
-        } else {
-          high = middle;
+      Range lists = candidates(step);
+      while (lists.begin < lists.end) halve(lists, step);
+      first_lists[tile] = lists.begin;
+    }
+
+    /// A CPU thread takes several searches in turns, so that their cache misses overlap.
+    void in_step(Index first, Index end) const {
+      const Index count = smaller(together, end - first);
+      Range lists[together];
+      for (Index i = 0; i < count; ++i) lists[i] = candidates((first + i) * tile_steps);
+      for (bool is_open = true; is_open;) {
+        is_open = false;
+        for (Index i = 0; i < count; ++i) {
+          if (lists[i].begin == lists[i].end) continue;
+          halve(lists[i], (first + i) * tile_steps);
+          __builtin_prefetch(segments.offsets + (lists[i].begin + lists[i].end) / 2 + 1);
+          is_open = true;
         }
       }
-      first_lists[tile] = low;
+      for (Index i = 0; i < count; ++i) first_lists[first + i] = lists[i].begin;
+    }
+
+    SERRATE_INLINE Range candidates(Index step) const {
+      const Index high = smaller(step, segments.lists);
+      return {smaller(larger<Index>(step - segments.items, 0), high), high};
+    }
+
+    SERRATE_INLINE void halve(Range& lists, Index step) const {
+      const Index middle = lists.begin + (lists.end - lists.begin) / 2;
+      if (segments.offsets[middle + 1] + middle < step) {
+        lists.begin = middle + 1;
+      } else {
+        lists.end = middle;
+      }
     }
   };
 

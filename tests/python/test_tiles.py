@@ -68,6 +68,23 @@ def test_a_nan_or_infinity_stays_out_of_the_neighbouring_lists(device, dtype):
     np.testing.assert_array_equal(ak.to_numpy(ak.flatten(ak.cumsum(x))), running)
 
 
+@pytest.mark.parametrize("usual", [0, 1, 3, 28, 32, 34, 64, 200])
+@pytest.mark.parametrize("share", [0, 0.5, 1])
+def test_masks_count_across_the_words_of_their_bits(device, usual, share):
+    random = np.random.default_rng(usual)
+    counts = np.full(2500, usual)
+    counts[random.choice(len(counts), 40)] = random.choice([0, 1, 63, 64, 448, 511, 512], 40)
+    counts[0] += -counts.sum() % 64
+    values = random.random(counts.sum())
+    x = ak.to_backend(ak.unflatten(values, counts), device)
+    lists = np.split(values, np.cumsum(counts)[:-1])
+    expected = np.array([np.sum(items < share) for items in lists])
+
+    np.testing.assert_array_equal(ak.to_numpy(ak.num(x[x < share])), expected)
+    np.testing.assert_array_equal(ak.to_numpy(ak.sum(x < share, axis=1)), expected)
+    np.testing.assert_array_equal(ak.to_numpy(ak.any(x < share, axis=1)), expected > 0)
+
+
 @pytest.mark.parametrize("longest", [6, 5000], ids=["even", "one long list"])
 @pytest.mark.parametrize("filtered", [False, True])
 def test_the_outer_axis_keeps_the_order_of_the_lists(device, longest, filtered):

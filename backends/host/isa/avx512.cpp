@@ -1,11 +1,13 @@
+#include "backends/host/isa/near_ranks.hpp"
 #include "backends/host/vector_maths.hpp"
 #include "backends/host/vectors.hpp"
 
 namespace serrate::backend {
 
-[[gnu::flatten, gnu::target("avx512f,avx512vl,avx512bw,avx512dq,fma,bmi2,popcnt")]] void
-HostVectors::avx512(const abi::Program& program, kernels::Stretch stretch, void* slots) {
-  kernels::Interpreter<Machine>::run(program, stretch, slots, 0);
+[[gnu::flatten, SERRATE_AVX512]] void HostVectors::avx512(const abi::Program& program,
+                                                          kernels::Stretch stretch, void* slots) {
+  kernels::Interpreter<kernels::ArrayMachine<Machine::width, NearRanks>>::run(program, stretch,
+                                                                              slots, 0);
 }
 
 }  // namespace serrate::backend
