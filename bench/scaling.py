@@ -28,6 +28,7 @@ OPERATIONS: dict[str, Callable[[Any], Any]] = {
 
 def cost(operation: Callable[[Any], Any], x: Any) -> list[float]:
     """Milliseconds, megabytes above the input, launches and readbacks."""
+    ak.evaluate(operation(x)).wait()  # A first run fills the pool, and may be too slow to repeat.
     seconds = least_seconds(lambda: ak.evaluate(operation(x)).wait())
     ak.synchronize()
     ak.reset_stats()
