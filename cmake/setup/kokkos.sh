@@ -4,7 +4,7 @@
 # The Kokkos team's source archive of pykokkos-base holds Kokkos 3.4.01.
 kokkos_archive=pykokkos-base-0.0.7
 kokkos_sha256=6339daced1e81a2748f381847d8717cd77d824407da3c263b9491b5630c642b0
-kokkos_patches=("$setup"/kokkos-3.4-{cuda,hip}.patch)
+kokkos_patches=("$setup"/kokkos-3.4-{compilers,cuda,hip}.patch)
 kokkos_recipe=$kokkos_sha256$(cat "${kokkos_patches[@]}")
 declare -A kokkos_cuda_names=(
   [70]=VOLTA70 [75]=TURING75 [80]=AMPERE80 [86]=AMPERE86 [89]=ADA89 [90]=HOPPER90)
