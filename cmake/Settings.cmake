@@ -11,7 +11,8 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
 
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>")
+# A switch that lacks a new dtype, opcode or primitive must stop the build.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Werror=switch>")
 
 # The build type Sanitize compiles quickly, keeps assertions, and gives reports with line numbers.
 set(CMAKE_CXX_FLAGS_SANITIZE "-O1 -g1")

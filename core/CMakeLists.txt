@@ -14,7 +14,7 @@ target_include_directories(serrate
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE src abi)
-set_source_files_properties(src/runtime/counters.cpp PROPERTIES
+set_source_files_properties(src/device/counters.cpp PROPERTIES
                             COMPILE_DEFINITIONS SERRATE_VERSION="${SERRATE_VERSION}")
 target_compile_options(serrate PRIVATE -fno-semantic-interposition $<$<CONFIG:Release>:-O2>)
 target_link_options(serrate PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

@@ -29,21 +29,8 @@ enum class DType : std::uint8_t {
 template <class T>
 concept Number = std::is_arithmetic_v<T> && sizeof(T) <= sizeof(double);
 
-/// Whether `dtype` is `float32` or `float64`.
-constexpr bool is_floating(DType dtype) {
-  return dtype == DType::float32 || dtype == DType::float64;
-}
-
-/// Whether `dtype` is a signed integer.
-constexpr bool is_signed(DType dtype) { return dtype >= DType::int8 && dtype <= DType::int64; }
-
-/// Whether `dtype` is an unsigned integer; `boolean` is not.
-constexpr bool is_unsigned(DType dtype) { return dtype >= DType::uint8 && dtype <= DType::uint64; }
-
-/// Whether `dtype` is an integer; `boolean` is not.
-constexpr bool is_integer(DType dtype) { return is_signed(dtype) || is_unsigned(dtype); }
-
-/// Returns `function(T{})`, where `T` is the C++ type of `dtype`.
+/// Returns `function(T{})`, where `T` is the C++ type of `dtype`. The other facts about a dtype
+/// follow from this one table.
 template <class Function>
 constexpr decltype(auto) with_type(DType dtype, const Function& function) {
   switch (dtype) {
@@ -57,9 +44,29 @@ constexpr decltype(auto) with_type(DType dtype, const Function& function) {
     case DType::uint32: return function(std::uint32_t{});
     case DType::uint64: return function(std::uint64_t{});
     case DType::float32: return function(float{});
-    default: return function(double{});
+    case DType::float64: break;
   }
+  return function(double{});
 }
+
+/// Whether `dtype` is `float32` or `float64`.
+constexpr bool is_floating(DType dtype) {
+  return with_type(dtype, []<class T>(T) { return std::is_floating_point_v<T>; });
+}
+
+/// Whether `dtype` is an integer; `boolean` is not.
+constexpr bool is_integer(DType dtype) {
+  return dtype != DType::boolean &&
+         with_type(dtype, []<class T>(T) { return std::is_integral_v<T>; });
+}
+
+/// Whether `dtype` is a signed integer.
+constexpr bool is_signed(DType dtype) {
+  return is_integer(dtype) && with_type(dtype, []<class T>(T) { return std::is_signed_v<T>; });
+}
+
+/// Whether `dtype` is an unsigned integer; `boolean` is not.
+constexpr bool is_unsigned(DType dtype) { return is_integer(dtype) && !is_signed(dtype); }
 
 /// The bytes that one element takes.
 constexpr Index item_size(DType dtype) {

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "evaluate/journal.hpp"
+#include "evaluate/launcher.hpp"
 #include "evaluate/lowering.hpp"
 #include "graph/column.hpp"
-#include "runtime/launcher.hpp"
 
 namespace serrate::detail {
 

@@ -11,9 +11,9 @@
 #include <algorithm>
 #include <cctype>
 
-#include "exchange/arrow_import.hpp"
+#include "array/operation.hpp"
 #include "files/new_file.hpp"
-#include "ops/operation.hpp"
+#include "interchange/arrow_import.hpp"
 #include "serrate/arrow.hpp"
 
 namespace serrate::detail {

@@ -7,9 +7,9 @@
 #include <arrow/table.h>
 #include <arrow/util/compression.h>
 
-#include "exchange/column_choice.hpp"
+#include "array/operation.hpp"
 #include "files/arrow_files.hpp"
-#include "ops/operation.hpp"
+#include "interchange/column_choice.hpp"
 
 namespace serrate {
 namespace {

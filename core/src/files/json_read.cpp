@@ -6,10 +6,10 @@
 #include <map>
 #include <utility>
 
-#include "exchange/column_choice.hpp"
+#include "array/operation.hpp"
 #include "files/json_text.hpp"
 #include "files/paths.hpp"
-#include "ops/operation.hpp"
+#include "interchange/column_choice.hpp"
 #include "serrate/json.hpp"
 #include "serrate/slice.hpp"
 

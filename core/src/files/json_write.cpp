@@ -1,8 +1,8 @@
 #include <cmath>
 
+#include "array/operation.hpp"
 #include "files/new_file.hpp"
-#include "io/to_host.hpp"
-#include "ops/operation.hpp"
+#include "interchange/to_host.hpp"
 #include "serrate/json.hpp"
 
 namespace serrate {

@@ -8,7 +8,7 @@
 #include <random>
 #include <utility>
 
-#include "ops/operation.hpp"
+#include "array/operation.hpp"
 
 namespace serrate::detail {
 namespace {

@@ -9,12 +9,12 @@
 
 #include <algorithm>
 
-#include "exchange/arrow_c.hpp"
-#include "exchange/column_choice.hpp"
+#include "array/operation.hpp"
 #include "files/arrow_files.hpp"
 #include "files/parquet_depth.hpp"
+#include "interchange/arrow_c.hpp"
+#include "interchange/column_choice.hpp"
 #include "layout/take.hpp"
-#include "ops/operation.hpp"
 
 namespace serrate {
 namespace {

@@ -10,7 +10,7 @@
 #include <memory>
 #include <set>
 
-#include "ops/operation.hpp"
+#include "array/operation.hpp"
 
 namespace serrate::detail {
 namespace {

@@ -6,9 +6,9 @@
 #include <fstream>
 #include <numeric>
 
+#include "array/operation.hpp"
 #include "layout/describe.hpp"
 #include "layout/merge.hpp"
-#include "ops/operation.hpp"
 #include "serrate/feather.hpp"
 
 namespace serrate {

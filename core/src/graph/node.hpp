@@ -9,8 +9,8 @@
 #include <span>
 #include <vector>
 
+#include "device/memory.hpp"
 #include "graph/size.hpp"
-#include "runtime/memory.hpp"
 #include "serrate/call_site.hpp"
 
 namespace serrate::detail {

@@ -1,7 +1,7 @@
 #include "layout/axis.hpp"
 
+#include "array/operation.hpp"
 #include "layout/take.hpp"
-#include "ops/operation.hpp"
 
 namespace serrate::detail {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "array/operation.hpp"
 #include "layout/describe.hpp"
 #include "layout/take.hpp"
-#include "ops/operation.hpp"
 
 namespace serrate::detail {
 namespace {

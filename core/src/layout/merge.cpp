@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "array/operation.hpp"
 #include "graph/primitives.hpp"
 #include "layout/describe.hpp"
 #include "layout/take.hpp"
-#include "ops/operation.hpp"
 
 namespace serrate::detail {
 namespace {

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <ranges>
 
+#include "array/operation.hpp"
 #include "layout/axis.hpp"
 #include "layout/broadcast.hpp"
 #include "layout/describe.hpp"
 #include "layout/dimensions.hpp"
 #include "layout/take.hpp"
 #include "ops/fields.hpp"
-#include "ops/operation.hpp"
 
 namespace serrate {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "array/operation.hpp"
 #include "graph/flags.hpp"
 #include "graph/reals.hpp"
 #include "layout/broadcast.hpp"
 #include "layout/take.hpp"
-#include "ops/operation.hpp"
 #include "ops/samples.hpp"
 #include "ops/ufuncs.hpp"
 #include "serrate/elementwise.hpp"

@@ -1,7 +1,7 @@
 #include "serrate/cumulative.hpp"
 
+#include "array/operation.hpp"
 #include "layout/axis.hpp"
-#include "ops/operation.hpp"
 #include "ops/reducers.hpp"
 
 namespace serrate {

@@ -2,13 +2,13 @@
 
 #include <array>
 
+#include "array/operation.hpp"
 #include "graph/flags.hpp"
 #include "graph/primitives.hpp"
 #include "graph/reals.hpp"
 #include "layout/axis.hpp"
 #include "layout/broadcast.hpp"
 #include "layout/describe.hpp"
-#include "ops/operation.hpp"
 #include "ops/samples.hpp"
 
 namespace serrate {

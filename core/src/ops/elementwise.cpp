@@ -5,6 +5,7 @@
 #include <cfloat>
 #include <cmath>
 
+#include "array/operation.hpp"
 #include "graph/reals.hpp"
 #include "layout/axis.hpp"
 #include "layout/broadcast.hpp"
@@ -12,7 +13,6 @@
 #include "layout/merge.hpp"
 #include "layout/take.hpp"
 #include "layout/text.hpp"
-#include "ops/operation.hpp"
 #include "ops/samples.hpp"
 #include "ops/ufuncs.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "array/operation.hpp"
 #include "layout/describe.hpp"
-#include "ops/operation.hpp"
 
 namespace serrate::detail {
 

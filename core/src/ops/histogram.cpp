@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "array/operation.hpp"
 #include "graph/primitives.hpp"
 #include "graph/reals.hpp"
 #include "layout/axis.hpp"
-#include "ops/operation.hpp"
 #include "ops/reducers.hpp"
 #include "ops/samples.hpp"
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "array/operation.hpp"
 #include "layout/broadcast.hpp"
 #include "layout/describe.hpp"
 #include "layout/take.hpp"
-#include "ops/operation.hpp"
 #include "ops/promotion.hpp"
 
 namespace serrate::detail {

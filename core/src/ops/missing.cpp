@@ -1,5 +1,6 @@
 #include "serrate/missing.hpp"
 
+#include "array/operation.hpp"
 #include "graph/reals.hpp"
 #include "layout/axis.hpp"
 #include "layout/broadcast.hpp"
@@ -7,7 +8,6 @@
 #include "layout/items.hpp"
 #include "layout/merge.hpp"
 #include "layout/take.hpp"
-#include "ops/operation.hpp"
 
 namespace serrate {
 namespace {

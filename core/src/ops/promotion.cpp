@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "ops/operation.hpp"
+#include "array/operation.hpp"
 
 namespace serrate::detail {
 namespace {

@@ -1,10 +1,10 @@
 #include "serrate/records.hpp"
 
+#include "array/operation.hpp"
 #include "layout/broadcast.hpp"
 #include "layout/describe.hpp"
 #include "layout/take.hpp"
 #include "ops/fields.hpp"
-#include "ops/operation.hpp"
 
 namespace serrate {
 namespace {

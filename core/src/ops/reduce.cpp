@@ -1,9 +1,9 @@
 #include "serrate/reduce.hpp"
 
+#include "array/operation.hpp"
 #include "graph/flags.hpp"
 #include "layout/describe.hpp"
 #include "layout/text.hpp"
-#include "ops/operation.hpp"
 #include "ops/promotion.hpp"
 #include "ops/reducers.hpp"
 #include "ops/samples.hpp"

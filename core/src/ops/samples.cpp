@@ -1,8 +1,8 @@
 #include "ops/samples.hpp"
 
+#include "array/operation.hpp"
 #include "layout/broadcast.hpp"
 #include "layout/describe.hpp"
-#include "ops/operation.hpp"
 
 namespace serrate::detail {
 namespace {

@@ -1,6 +1,7 @@
 #include <array>
 #include <bit>
 
+#include "array/operation.hpp"
 #include "graph/flags.hpp"
 #include "graph/planned.hpp"
 #include "graph/primitives.hpp"
@@ -8,7 +9,6 @@
 #include "layout/describe.hpp"
 #include "layout/merge.hpp"
 #include "layout/text.hpp"
-#include "ops/operation.hpp"
 #include "ops/ordering.hpp"
 #include "ops/samples.hpp"
 

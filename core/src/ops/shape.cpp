@@ -1,5 +1,6 @@
 #include "serrate/shape.hpp"
 
+#include "array/operation.hpp"
 #include "layout/axis.hpp"
 #include "layout/broadcast.hpp"
 #include "layout/columns.hpp"
@@ -8,7 +9,6 @@
 #include "layout/items.hpp"
 #include "layout/take.hpp"
 #include "ops/fields.hpp"
-#include "ops/operation.hpp"
 #include "ops/promotion.hpp"
 
 namespace serrate {

@@ -3,13 +3,13 @@
 
 #include <algorithm>
 
+#include "array/operation.hpp"
 #include "layout/axis.hpp"
 #include "layout/broadcast.hpp"
 #include "layout/describe.hpp"
 #include "layout/take.hpp"
 #include "ops/fields.hpp"
 #include "ops/indexing.hpp"
-#include "ops/operation.hpp"
 
 namespace serrate {
 namespace {

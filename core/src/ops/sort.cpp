@@ -1,11 +1,11 @@
 #include "serrate/sort.hpp"
 
+#include "array/operation.hpp"
 #include "graph/flags.hpp"
 #include "graph/primitives.hpp"
 #include "layout/axis.hpp"
 #include "layout/take.hpp"
 #include "layout/text.hpp"
-#include "ops/operation.hpp"
 #include "ops/ordering.hpp"
 #include "ops/samples.hpp"
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "array/operation.hpp"
 #include "graph/reals.hpp"
 #include "layout/describe.hpp"
-#include "ops/operation.hpp"
 #include "ops/reducers.hpp"
 #include "ops/samples.hpp"
 #include "ops/ufuncs.hpp"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "array/operation.hpp"
 #include "graph/primitives.hpp"
 #include "layout/axis.hpp"
 #include "layout/broadcast.hpp"
@@ -9,7 +10,6 @@
 #include "layout/dimensions.hpp"
 #include "layout/merge.hpp"
 #include "layout/take.hpp"
-#include "ops/operation.hpp"
 
 namespace serrate {
 namespace {

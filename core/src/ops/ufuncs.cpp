@@ -5,8 +5,8 @@
 #include <numbers>
 #include <unordered_map>
 
+#include "array/operation.hpp"
 #include "graph/reals.hpp"
-#include "ops/operation.hpp"
 
 namespace serrate::detail {
 namespace {

@@ -1,9 +1,9 @@
+#include "array/operation.hpp"
 #include "graph/primitives.hpp"
 #include "layout/axis.hpp"
 #include "layout/describe.hpp"
 #include "layout/take.hpp"
 #include "ops/indexing.hpp"
-#include "ops/operation.hpp"
 #include "serrate/structure.hpp"
 
 namespace serrate {

@@ -3,11 +3,11 @@
 #include <bit>
 #include <utility>
 
+#include "array/operation.hpp"
+#include "device/counters.hpp"
 #include "evaluate/evaluator.hpp"
 #include "layout/describe.hpp"
 #include "ops/fields.hpp"
-#include "ops/operation.hpp"
-#include "runtime/counters.hpp"
 #include "serrate/kernel_seam.hpp"
 
 namespace serrate::kernel::seam {

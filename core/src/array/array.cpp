@@ -1,0 +1,111 @@
+#include "serrate/array.hpp"
+
+#include "array/array_state.hpp"
+#include "array/operation.hpp"
+#include "graph/primitives.hpp"
+#include "layout/columns.hpp"
+#include "layout/describe.hpp"
+#include "serrate/missing.hpp"
+#include "support/access.hpp"
+
+namespace serrate {
+namespace {
+
+using namespace detail;
+
+std::vector<ArrayPtr> states_of(std::span<const Array> arrays) {
+  std::vector<ArrayPtr> states;
+  for (const Array& array : arrays) states.push_back(Access::state(array));
+  return states;
+}
+
+Array empty_array() {
+  const Operation operation("Array", {}, Device());
+  return operation.finish(as_array(make_unknown(0)));
+}
+
+std::vector<Array> read_to_host(std::span<const Array> arrays, const char* reader, CallSite where) {
+  std::vector<Array> copies;
+  for (const Layout& layout : read(states_of(arrays), reader, where)) {
+    // Adopting its buffers again would wrap each in one more owner.
+    if (const Array& array = arrays[copies.size()];
+        array.device() == Device() && is_readable(*Access::state(array))) {
+      copies.push_back(array);
+      continue;
+    }
+    const Operation operation(reader, where, Device());
+    copies.push_back(operation.finish(replace_parts(
+        layout,
+        [&](const Column& column, std::size_t) { return operation.adopt(column.node()->buffer); },
+        [](const Size& size) { return size; })));
+  }
+  return copies;
+}
+
+}  // namespace
+
+Array::Array() : Array(empty_array()) {}
+
+Type Array::type() const { return type_of(state_->layout(), false); }
+
+int Array::ndim() const { return dimensions(state_->layout()); }
+
+std::vector<std::string> Array::fields() const { return field_names(state_->layout()); }
+
+Device Array::device() const { return state_->stream->device(); }
+
+Index Array::size(CallSite where) const {
+  const auto [layout, valid] = unwrap(state_->layout());
+  const List* list = as_lists(layout);
+  if (list == nullptr || (valid && to_list(is_missing(*this, where), where).as<bool>())) {
+    raise({.kind = ErrorKind::type,
+           .cause = text(list == nullptr ? "a single" : "a missing", " value of type ",
+                         to_string(type()), " has no length"),
+           .called_at = where});
+  }
+  read_sizes(state_, {list->segments.width()}, "len", where);
+  return list->segments.width().resolved();
+}
+
+Type read_type(const Array& array, CallSite where) {
+  const Layout layout = Access::state(array)->layout();
+  read_sizes(Access::state(array), sizes_in_type(layout), "type", where);
+  return type_of(layout, true);
+}
+
+AsyncResult evaluate(std::span<const Array> arrays) { return result_of(start(states_of(arrays))); }
+
+bool is_ready(const Array& array) {
+  const ArrayPtr& state = Access::state(array);
+  return is_readable(*state) || start({&state, 1})[0].completion->is_set();
+}
+
+std::vector<Array> to_host(std::span<const Array> arrays, CallSite where) {
+  return read_to_host(arrays, "to_host", where);
+}
+
+Array copy(const Array& array, CallSite where) {
+  const Operation operation("copy", where, array);
+  return operation.finish(replace_parts(
+      packed(operation[0]), [](const Column& column, std::size_t) { return duplicate(column); },
+      [](const Size& size) { return size; }));
+}
+
+Array to_backend_async(const Array& array, Device device, CallSite where) {
+  if (device == array.device()) {
+    evaluate(array);
+    return array;
+  }
+  Operation operation("to_backend", where, device);
+  Array moved = operation.finish(operation.bring(array));
+  // The CPU's worker would sit waiting for the GPU, with other work behind it.
+  if (device != Device()) evaluate(moved);
+  return moved;
+}
+
+Array to_backend(const Array& array, Device device, CallSite where) {
+  if (device == Device()) return read_to_host({&array, 1}, "to_backend", where)[0];
+  return device == array.device() ? array : to_backend_async(array, device, where);
+}
+
+}  // namespace serrate

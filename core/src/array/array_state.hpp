@@ -1,0 +1,85 @@
+// What an Array stands for, and how it is started, moved and read.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "array/provenance.hpp"
+#include "layout/layout.hpp"
+#include "stream/result_state.hpp"
+#include "stream/stream_state.hpp"
+
+namespace serrate::detail {
+
+/// An array as one stream sees it.
+struct Contents {
+  /// Always of length 1: an array of `n` items is one regular list of `n`, so that axis 0 is
+  /// handled like any other and a single value needs no special case.
+  Layout layout;
+  VerdictPtr verdict;
+  /// The operations in the longest chain behind it that no worker has been given.
+  int depth = 0;
+  /// The stream's intake when the oldest of those was called.
+  Index since = INT64_MAX;
+  /// The oldest open verdict behind it. A caller that stays ahead of the worker never finds the
+  /// newest one settled, and learns of a failure from this one.
+  VerdictPtr watched{};
+};
+
+struct ArrayState {
+  const std::shared_ptr<StreamState> stream;
+  /// Set once, before the array is handed out.
+  Provenance provenance;
+
+  std::mutex mutex;
+  Contents contents;
+  std::optional<Started> started;
+  /// A single value keeps what was read, so that it is copied once.
+  std::optional<Layout> on_host;
+  /// The views that other streams of the device have of it, by their ids.
+  std::vector<std::pair<std::uint64_t, Contents>> shared;
+
+  ArrayState(std::shared_ptr<StreamState> owner, Contents initial)
+      : stream(std::move(owner)), contents(std::move(initial)) {}
+
+  [[nodiscard]] Contents snapshot() {
+    const std::scoped_lock lock(mutex);
+    return contents;
+  }
+  [[nodiscard]] Layout layout() {
+    const std::scoped_lock lock(mutex);
+    return contents.layout;
+  }
+};
+
+using ArrayPtr = std::shared_ptr<ArrayState>;
+
+/// Gives the arrays to their workers, unless they have them. Does not wait.
+std::vector<Started> start(std::span<const ArrayPtr> arrays);
+
+/// The array as an operand on `stream`, which belongs to its device. If too much is pending behind
+/// it, that is started first.
+Contents operand_on(const ArrayPtr& array, StreamState& stream);
+
+/// The array on a stream of any device. It is started, and the copy is made when it is needed.
+Contents transfer(const ArrayPtr& array, StreamState& to);
+
+/// Whether the array can be read without its worker.
+bool is_readable(ArrayState& array);
+
+/// Waits for the arrays, and gives their layouts in host memory with every size known.
+/// @throws Error the earliest that they depend on.
+std::vector<Layout> read(std::span<const ArrayPtr> arrays, const char* reader, CallSite where);
+Layout read(const Array& array, const char* reader, CallSite where);
+
+/// As `read`, but the buffers stay on the array's device, where any stream may now use them.
+std::vector<Layout> read_in_place(std::span<const ArrayPtr> arrays, const char* reader,
+                                  CallSite where);
+
+/// Waits until `sizes`, which belong to the array, have their values, if any depends on the data.
+void read_sizes(const ArrayPtr& array, std::vector<Size> sizes, const char* reader, CallSite where);
+
+}  // namespace serrate::detail

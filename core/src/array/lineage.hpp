@@ -1,0 +1,44 @@
+// Carries an array's provenance through one operation.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "array/array_state.hpp"
+
+namespace serrate::detail {
+
+/// It names a row only where it has followed the rows exactly, and otherwise the chunk's range.
+class Lineage {
+ public:
+  explicit Lineage(const char* operation) : operation_(operation) {}
+
+  /// Notes an operand, which the operation's `stream` sees as `layout`.
+  void add(const ArrayState& operand, const Layout& layout, const StreamState& stream);
+
+  /// Makes the operation's result a chunk.
+  void begin(FileRows chunk);
+
+  /// The rows of the operand `layout`, or no column if they are not the ones being followed.
+  [[nodiscard]] Column rows_of(const Layout& layout) const {
+    return subject_ == layout ? provenance_.rows : Column();
+  }
+  /// Notes that the operation goes on with these rows, or with unknown ones.
+  void select(Column rows);
+
+  [[nodiscard]] Provenance of(const Layout& result) const;
+
+  /// Adds the file and the chunk's rows.
+  void locate(ErrorFacts& facts) const;
+  /// An explanation that also gives the place in the file where `fault` holds.
+  [[nodiscard]] Explanation locating(const Column& fault, Explanation explain) const;
+
+ private:
+  const char* operation_;
+  Provenance provenance_;
+  bool has_several_chunks_ = false;
+  /// The operand whose outer items are the rows.
+  std::optional<Layout> subject_;
+};
+
+}  // namespace serrate::detail

@@ -1,0 +1,141 @@
+#include "device/memory.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "device/counters.hpp"
+#include "device/modules.hpp"
+#include "device/process.hpp"
+#include "serrate/error.hpp"
+#include "stream/stream_state.hpp"
+#include "support/text.hpp"
+
+namespace serrate {
+namespace detail {
+
+DeviceMemory& DeviceMemory::of(Device device) {
+  const auto capacity = static_cast<Index>(usable_device(device).memory);
+  static std::mutex mutex;
+  static auto* const all = new std::vector<DeviceMemory*>;
+  const std::scoped_lock lock(mutex);
+  const auto found = std::ranges::find(*all, device, &DeviceMemory::device);
+  return found != all->end() ? **found : *all->emplace_back(new DeviceMemory(device, capacity));
+}
+
+Index DeviceMemory::bytes_for(DType dtype, Index count) {
+  constexpr Index most = INT64_MAX / 16;
+  return count < 0 || count > most ? INT64_MAX / 2 : std::max<Index>(count, 1) * item_size(dtype);
+}
+
+void DeviceMemory::set_limit(std::optional<std::size_t> bytes) {
+  limit_ = static_cast<Index>(std::min<std::size_t>(bytes.value_or(SIZE_MAX), capacity_));
+}
+
+bool DeviceMemory::try_charge(Index bytes) {
+  Index used = in_use_;
+  do {
+    if (bytes > limit_ - used) return false;
+  } while (!in_use_.compare_exchange_weak(used, used + bytes));
+  counters().add_bytes(bytes);
+  return true;
+}
+
+void DeviceMemory::discharge(Index bytes) {
+  in_use_ -= bytes;
+  counters().bytes_in_use -= bytes;
+}
+
+std::shared_ptr<void> DeviceMemory::try_allocate(const std::shared_ptr<abi::Queue>& queue,
+                                                 Index bytes) {
+  if (!try_charge(bytes)) return nullptr;
+  abi::Pool& pool = queue->pool();
+  const std::size_t reserved = pool.reserved();
+  void* address = nullptr;
+  try {
+    address = pool.allocate(static_cast<std::size_t>(bytes));
+  } catch (...) {
+    discharge(bytes);
+    throw;
+  }
+  if (address == nullptr) {
+    discharge(bytes);
+    return nullptr;
+  }
+  if (pool.reserved() > reserved) {
+    std::size_t total = 0;
+    for (const auto& other : queues()) total += other->pool().reserved();
+    if (total > static_cast<std::size_t>(limit_)) trim();
+  }
+  // A fork's copy of the pool may have been locked by a thread that the fork does not have.
+  return {address, [this, owner = queue, bytes](void* block) mutable {
+            if (is_forked()) {
+              [[maybe_unused]] const auto* kept = new std::shared_ptr<abi::Queue>(std::move(owner));
+              return;
+            }
+            owner->pool().release(block, static_cast<std::size_t>(bytes));
+            discharge(bytes);
+          }};
+}
+
+Buffer DeviceMemory::allocate_for_caller(DType dtype, Index count) {
+  const Index bytes = bytes_for(dtype, count);
+  if (!try_charge(bytes)) {
+    if (bytes <= limit_) StreamState::wait_for_all();
+    if (!try_charge(bytes)) refuse(bytes);
+  }
+  constexpr std::size_t huge_page = std::size_t{2} << 20U;
+  const auto size = static_cast<std::size_t>(bytes);
+  const std::size_t alignment = size >= 2 * huge_page ? huge_page : 64;
+  void* address = std::aligned_alloc(alignment, (size + alignment - 1) / alignment * alignment);
+  if (address == nullptr) {
+    discharge(bytes);
+    refuse(bytes);
+  }
+  if (alignment == huge_page) madvise(address, size, MADV_HUGEPAGE);
+  const auto release = [this, bytes](void* block) {
+    std::free(block);  // NOLINT(cppcoreguidelines-no-malloc)
+    discharge(bytes);
+  };
+  return {std::shared_ptr<void>(address, release), dtype, count};
+}
+
+void DeviceMemory::refuse(Index bytes) const {
+  const bool limited = limit_ < capacity_;
+  raise(
+      {.kind = ErrorKind::memory,
+       .cause = text("out of memory: ", bytes, " bytes were asked for with ", in_use_.load(),
+                     " in use, and ", limited ? "the limit is " : "the device has ", limit_.load()),
+       .value = bytes,
+       .device = to_string(device_)});
+}
+
+void DeviceMemory::add(const std::shared_ptr<abi::Queue>& queue) {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(queues_, [](const auto& known) { return known.expired(); });
+  queues_.push_back(queue);
+}
+
+std::vector<std::shared_ptr<abi::Queue>> DeviceMemory::queues() {
+  std::vector<std::shared_ptr<abi::Queue>> live;
+  const std::scoped_lock lock(mutex_);
+  for (const auto& known : queues_) {
+    if (auto queue = known.lock()) live.push_back(std::move(queue));
+  }
+  return live;
+}
+
+void DeviceMemory::trim() {
+  for (const auto& queue : queues()) queue->pool().trim();
+}
+
+}  // namespace detail
+
+void set_memory_limit(Device device, std::optional<std::size_t> bytes) {
+  detail::DeviceMemory::of(device).set_limit(bytes);
+}
+
+void trim_memory(Device device) { detail::DeviceMemory::of(device).trim(); }
+
+}  // namespace serrate

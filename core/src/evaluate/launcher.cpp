@@ -1,0 +1,116 @@
+#include "evaluate/launcher.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "device/counters.hpp"
+#include "support/log.hpp"
+#include "support/text.hpp"
+
+namespace serrate::detail {
+
+Launcher::Launcher(StreamParts parts)
+    : parts_(std::move(parts)),
+      traits_(parts_.queue->traits()),
+      device_track_(add_trace_track(
+          text("device ", to_string(parts_.memory->device()), ", stream ", parts_.id))) {}
+
+Buffer Launcher::allocate(DType dtype, Index count) {
+  DeviceMemory& memory = *parts_.memory;
+  const Index bytes = DeviceMemory::bytes_for(dtype, count);
+  std::shared_ptr<void> block = memory.try_allocate(parts_.queue, bytes);
+  if (!block && bytes <= memory.limit()) {
+    hold_retired();
+    wait(*fence());
+    tidy();
+    memory.trim();
+    block = memory.try_allocate(parts_.queue, bytes);
+  }
+  if (!block) memory.refuse(bytes);
+  return {std::move(block), dtype, count};
+}
+
+void Launcher::traced(const char* category, const std::function<void()>& work) {
+  if (is_logged(LogLevel::trace)) {
+    log(LogLevel::trace, text(category, " for ", origin.name, " at ", describe(origin.site)));
+  }
+  if (!is_tracing()) return work();
+  const TraceEvent event{origin.name, category, origin.site};
+  const TraceSpan span(event);
+  std::shared_ptr<abi::Fence> begin = queue().record(true);
+  work();
+  timed_.push_back({event, std::move(begin), queue().record(true)});
+}
+
+void Launcher::launch(const abi::Launch& job) {
+  const auto bytes = static_cast<Index>(queue().workspace(job));
+  const Buffer workspace = bytes > 0 ? allocate(DType::uint8, bytes) : Buffer();
+  traced(abi::name_of(job), [&] { queue().launch(origin.name, job, workspace.data()); });
+}
+
+void Launcher::copy(const Buffer& to, const void* from) {
+  traced("copy", [&] { queue().copy(to.data(), from, to.bytes()); });
+}
+
+Buffer Launcher::upload(const Buffer& buffer) {
+  abi::HostLink* link = queue().link();
+  if (link == nullptr) return parts_.mailbox->borrow(buffer);
+  Buffer copy = allocate(buffer.dtype, buffer.size);
+  traced("upload", [&] { link->upload(copy.data(), buffer.data(), buffer.bytes()); });
+  return copy;
+}
+
+std::vector<Buffer> Launcher::download(std::span<const Buffer> buffers) {
+  std::vector<Buffer> copies(buffers.begin(), buffers.end());
+  abi::HostLink* link = queue().link();
+  if (link == nullptr || buffers.empty()) return copies;
+  std::vector<abi::Region> regions;
+  for (const Buffer& buffer : buffers) regions.push_back({buffer.data(), buffer.bytes()});
+  traced("download", [&] {
+    std::vector<std::shared_ptr<void>> blocks = link->download(regions);
+    for (std::size_t i = 0; i < copies.size(); ++i) copies[i].memory = std::move(blocks[i]);
+  });
+  return copies;
+}
+
+Index Launcher::read_first(const Buffer& buffer) {
+  const Buffer copy = download(std::array{buffer.part(0, 1)})[0];
+  if (queue().link() != nullptr) --counters().downloads;  // Sizes have a count of their own.
+  wait_for_readback();
+  return *copy.data<Index>();
+}
+
+void Launcher::wait(abi::Fence& fence) const {
+  if (!parts_.patience->spin([&] { return fence.reached(); })) fence.sleep();
+}
+
+void Launcher::wait_for_readback() {
+  const TraceSpan span({origin.name, "readback", origin.site});
+  ++counters().size_readbacks;
+  wait(*fence());
+}
+
+void Launcher::hold_retired() {
+  std::vector<std::shared_ptr<void>> memory = parts_.mailbox->take_retired();
+  if (!memory.empty()) holds_.push_back({fence(), std::move(memory)});
+}
+
+std::shared_ptr<abi::Fence> Launcher::oldest_hold() const {
+  return holds_.empty() ? nullptr : holds_.front().fence;
+}
+
+void Launcher::tidy() {
+  while (!holds_.empty() && holds_.front().fence->reached()) holds_.pop_front();
+  for (; !timed_.empty() && timed_.front().end->reached(); timed_.pop_front()) {
+    const TimedLaunch& ended = timed_.front();
+    add_trace_event(device_track_, ended.event, ended.begin->time(), ended.end->time());
+  }
+}
+
+void Launcher::abandon() {
+  holds_.clear();
+  timed_.clear();
+}
+
+}  // namespace serrate::detail

@@ -1,0 +1,84 @@
+// A worker's use of its queue: allocating, launching, copying and waiting.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "graph/node.hpp"
+#include "stream/mailbox.hpp"
+
+namespace serrate::detail {
+
+/// What a stream's callers and its worker share.
+struct StreamParts {
+  std::uint64_t id;
+  DeviceMemory* memory;
+  std::shared_ptr<abi::Queue> queue;
+  std::shared_ptr<Mailbox> mailbox;
+  std::shared_ptr<Patience> patience;
+};
+
+/// Only the worker's thread uses it.
+class Launcher {
+ public:
+  explicit Launcher(StreamParts parts);
+
+  [[nodiscard]] const StreamParts& stream() const { return parts_; }
+  [[nodiscard]] abi::Queue& queue() const { return *parts_.queue; }
+  [[nodiscard]] const abi::Traits& traits() const { return traits_; }
+
+  /// The operation that is being computed, which failures and traces name.
+  Origin origin;
+
+  /// Short of memory, it waits for what queued work will free, trims the pools and tries again.
+  /// @throws MemoryError
+  Buffer allocate(DType dtype, Index count);
+  void launch(const abi::Launch& job);
+  /// Fills `to` from elsewhere on the device.
+  void copy(const Buffer& to, const void* from);
+
+  /// A copy on this device of a buffer in host memory.
+  Buffer upload(const Buffer& buffer);
+  /// The buffers in host memory, where they hold their values from the next fence on.
+  std::vector<Buffer> download(std::span<const Buffer> buffers);
+  /// Waits for the first element of a buffer of int64.
+  Index read_first(const Buffer& buffer);
+
+  std::shared_ptr<abi::Fence> fence() { return queue().record(false); }
+  /// Waits as the stream's policy says.
+  void wait(abi::Fence& fence) const;
+  /// Waits for all that has been queued, because the worker needs a size or verdict from it.
+  void wait_for_readback();
+
+  /// Holds memory that other owners have let go until the work queued so far has ended.
+  void hold_retired();
+  /// The fence of the oldest such memory, or null.
+  [[nodiscard]] std::shared_ptr<abi::Fence> oldest_hold() const;
+  /// Lets go of what is no longer in use, and writes the kernels that have ended to the trace.
+  void tidy();
+  /// Lets go of everything, after a failure of the device.
+  void abandon();
+
+ private:
+  struct Hold {
+    std::shared_ptr<abi::Fence> fence;
+    std::vector<std::shared_ptr<void>> memory;
+  };
+  struct TimedLaunch {
+    TraceEvent event;
+    std::shared_ptr<abi::Fence> begin;
+    std::shared_ptr<abi::Fence> end;
+  };
+
+  void traced(const char* category, const std::function<void()>& work);
+
+  StreamParts parts_;
+  abi::Traits traits_;
+  std::deque<Hold> holds_;
+  std::deque<TimedLaunch> timed_;
+  int device_track_;
+};
+
+}  // namespace serrate::detail

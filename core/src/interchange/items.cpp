@@ -1,0 +1,57 @@
+#include "serrate/items.hpp"
+
+#include "interchange/generate.hpp"
+#include "interchange/to_host.hpp"
+
+namespace serrate {
+namespace {
+
+using namespace detail;
+
+Column part_of(const Column& column, Index first, Index count) {
+  return Operation::current().adopt(column.node()->buffer.part(count > 0 ? first : 0, count));
+}
+
+/// As `take` of a run, but on the host, so that the result needs no worker.
+Layout run_of(const Layout& layout, Index first, Index count) {
+  if (const Leaf* leaf = layout.as<Leaf>())
+    return {Leaf{part_of(leaf->values, first, count), leaf->is_unknown}, count};
+  if (const Option* option = layout.as<Option>()) {
+    const Column& valid = option->valid;
+    return make_option(valid.constant() ? element(valid, 0) : part_of(valid, first, count),
+                       run_of(option->content, first, count));
+  }
+  const List* list = layout.as<List>();
+  if (list == nullptr) {
+    return map_fields(
+        layout, [&](const Layout& field) { return run_of(field, first, count); }, count);
+  }
+  const Segments& from = list->segments;
+  const Index start = host_start(from, first);
+  const auto offset = [&](Index i) { return host_start(from, first + i) - start; };
+  const Segments to = from.is_uniform() ? Segments::uniform(count, from.width())
+                                        : Segments::from_offsets(generate<Index>(count + 1, offset),
+                                                                 count, offset(count));
+  return make_list(to, run_of(list->content, start, offset(count)), list->flavor);
+}
+
+}  // namespace
+
+Items::Items(const Array& array, CallSite where)
+    : items_(std::make_shared<const Layout>(read_items(array, "iteration", where))) {}
+
+Index Items::size() const { return items_->length().resolved(); }
+
+std::optional<Array> Items::at(Index position, CallSite where) const {
+  const Operation operation("iteration", where, Device());
+  if (position < 0 || position >= size()) {
+    fail({.kind = ErrorKind::index,
+          .cause = text("index ", position, " is out of range for ", counted(size(), "item")),
+          .value = position});
+  }
+  const auto [content, valid] = unwrap(*items_);
+  if (valid && !host_is_valid(valid, position)) return std::nullopt;
+  return operation.finish(run_of(content, position, 1));
+}
+
+}  // namespace serrate

@@ -1,0 +1,59 @@
+// The one place where callers and a stream's worker meet.
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "stream/request.hpp"
+
+namespace serrate::detail {
+
+class Mailbox : public std::enable_shared_from_this<Mailbox> {
+ public:
+  explicit Mailbox(const std::shared_ptr<abi::Queue>& queue) : queue_(queue) {}
+
+  /// @throws DeviceError if the stream has ended.
+  void post(Request request);
+  void close();
+
+  /// Wraps memory that another stream or the host owns, so that it is let go only after the work
+  /// that this stream has queued on it.
+  Buffer borrow(Buffer buffer);
+
+  /// Keeps a failure until something raises it.
+  void report(FailurePtr failure);
+  /// Removes the earliest failure that nothing has raised.
+  FailurePtr take_unraised();
+
+  // For the worker.
+  [[nodiscard]] bool has_request() const { return requests_waiting_ > 0; }
+  [[nodiscard]] bool has_mail() const { return has_request() || has_retired_ || closed_; }
+  std::optional<Request> take_request();
+  std::vector<std::shared_ptr<void>> take_retired();
+  void sleep_until_mail();
+  /// True, once, when the mailbox is closed and empty. Borrowed memory is then let go at once.
+  bool try_end();
+
+ private:
+  void retire(std::shared_ptr<void> memory);
+
+  std::weak_ptr<abi::Queue> queue_;
+  std::mutex mutex_;
+  std::condition_variable arrived_;
+  std::deque<Request> requests_;
+  std::vector<std::shared_ptr<void>> retired_;
+  std::vector<FailurePtr> unraised_;
+  std::atomic<std::size_t> requests_waiting_ = 0;
+  std::atomic<bool> has_retired_ = false;
+  std::atomic<bool> closed_ = false;
+  bool ended_ = false;
+};
+
+/// Logs an error that would otherwise be lost.
+void log_unraised(const Failure& failure);
+
+}  // namespace serrate::detail

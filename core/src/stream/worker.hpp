@@ -1,0 +1,45 @@
+// The thread behind a stream. It alone evaluates the stream's graph and waits for sizes.
+#pragma once
+
+#include <deque>
+#include <memory>
+
+#include "stream/attempt.hpp"
+
+namespace serrate::detail {
+
+class Worker {
+ public:
+  /// Serves the stream's mailbox until it is closed and empty.
+  static void serve(StreamParts parts);
+
+ private:
+  /// The most requests on the device at once.
+  static constexpr std::size_t max_flights = 32;
+  static_assert((max_flights + 1) * Attempt::max_batch <= abi::ErrorChannel::capacity);
+
+  struct Flight {
+    Attempt attempt;
+    std::shared_ptr<Completion> completion;
+  };
+
+  explicit Worker(StreamParts parts) : launcher_(std::move(parts)), evaluator_(launcher_) {}
+
+  /// False when the stream has ended.
+  bool step();
+  void run(Request request);
+  void fly(const std::vector<std::shared_ptr<Target>>& targets,
+           const std::vector<VerdictPtr>& checks, std::shared_ptr<Completion> completion);
+  void land_oldest();
+  void land_all();
+  void fail(const std::exception_ptr& thrown);
+
+  Launcher launcher_;
+  Evaluator evaluator_;
+  std::deque<Flight> flights_;
+  std::size_t flights_started_ = 0;
+  /// Once the device has failed, nothing on it can be trusted, and every request gets this.
+  FailurePtr broken_;
+};
+
+}  // namespace serrate::detail

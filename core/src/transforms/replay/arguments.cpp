@@ -1,0 +1,69 @@
+#include "transforms/replay/arguments.hpp"
+
+#include "graph/recording.hpp"
+#include "support/text.hpp"
+
+namespace serrate::detail {
+
+Arguments::Arguments(std::span<const Layout> given, bool stand_ins) : stand_ins_(stand_ins) {
+  for (const Layout& layout : given) layouts_.push_back(walk(layout, 1));
+}
+
+std::pair<std::size_t, bool> Arguments::number_for(const Column& owner, bool is_size) {
+  const auto [entry, is_new] =
+      numbers_.try_emplace(2 * owner.node()->id + (is_size ? 1 : 0), parts_.size());
+  owners_.push_back(owner);
+  signature_ += text("#", entry->second);
+  return {entry->second, is_new};
+}
+
+Column Arguments::add(const Column& column, const Size& size) {
+  const Column whole = fill(column, column.size());
+  const auto [number, is_new] = number_for(whole, false);
+  if (is_new) parts_.push_back(stand_ins_ ? stand_in(whole, size) : whole);
+  return parts_[number];
+}
+
+Size Arguments::add_size(const Size& size, const Column& owner) {
+  const auto [number, is_new] = number_for(owner, true);
+  if (is_new) {
+    const NodeSpec sum{.kind = Node::Kind::size, .op = abi::Op::add, .uniform = true, .size = 1};
+    parts_.push_back(stand_ins_
+                         ? Column(make_unique_node(sum, {Column(size).node(), Column(0).node()}))
+                         : Column(size));
+  }
+  return size_from(parts_[number]);
+}
+
+Layout Arguments::walk(const Layout& layout, const Size& length) {
+  if (const Leaf* leaf = layout.as<Leaf>()) {
+    signature_ += text(" ", leaf->is_unknown ? "unknown" : to_string(leaf->values.dtype()));
+    return {Leaf{add(leaf->values, length), leaf->is_unknown}, length};
+  }
+  if (const Option* option = layout.as<Option>()) {
+    signature_ += " ?";
+    const Column valid = add(option->valid, length);
+    return {Option{valid, walk(option->content, length)}, length};
+  }
+  if (const List* list = layout.as<List>()) {
+    const Segments& from = list->segments;
+    signature_ += text(" [", static_cast<int>(list->flavor), ",",
+                       list->is_regular() ? from.width().known_or(-1) : -1);
+    const auto segments = [&] {
+      if (list->is_regular()) {
+        return Segments::uniform(
+            length, from.width().is_known() ? from.width() : add_size(from.width(), from.width()));
+      }
+      const Column offsets = from.offsets();
+      const Size total = add_size(from.total(), offsets);
+      return Segments::from_offsets(add(offsets, length + 1), length, total);
+    }();
+    return make_list(segments, walk(list->content, segments.total()), list->flavor);
+  }
+  const Schema& schema = layout.as<Record>()->schema();
+  signature_ += text(schema.is_tuple ? " (" : " {", in_quotes(schema.name), schema.fields.size());
+  for (const std::string& field : schema.fields) signature_ += in_quotes(field);
+  return map_fields(layout, [&](const Layout& field) { return walk(field, length); }, length);
+}
+
+}  // namespace serrate::detail
