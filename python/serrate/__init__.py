@@ -29,6 +29,7 @@ from ._histogram import histogram, histogram2d
 from ._json import from_json, to_json
 from ._missing import drop_none, fill_none, firsts, is_none, mask, nan_to_none, pad_none, singletons
 from ._numbers import clip, round
+from ._parameters import parameters, with_parameter, without_parameters
 from ._plan import explain, plan
 from ._records import is_tuple, unzip, with_field, with_name, without_field, zip
 from ._reduce import (
@@ -200,6 +201,7 @@ __all__ = [
     "num",
     "ones_like",
     "pad_none",
+    "parameters",
     "plan",
     "prod",
     "ptp",
@@ -249,7 +251,9 @@ __all__ = [
     "where",
     "with_field",
     "with_name",
+    "with_parameter",
     "without_field",
+    "without_parameters",
     "zeros_like",
     "zip",
 ]

@@ -6,6 +6,7 @@ from typing import Any
 from . import _core, errors
 from ._array import ArrayLike, as_handle, handles, wrap
 from ._options import only_defaults
+from ._parameters import parameters_json
 from ._records import Columns, split_columns
 
 Nested = bool | Sequence[int | str] | None
@@ -18,6 +19,7 @@ def combinations(
     replacement: bool = False,
     axis: int = 1,
     fields: Sequence[str] | None = None,
+    parameters: Mapping[str, Any] | None = None,
     with_name: str | None = None,
     **options: Any,
 ) -> Any:
@@ -27,7 +29,7 @@ def combinations(
     group may hold an item more than once.
     """
     only_defaults(options)
-    settings = (axis, replacement, list(fields or ()), with_name or "")
+    settings = (axis, replacement, list(fields or ()), with_name or "", parameters_json(parameters))
     return wrap(_core.combinations(as_handle(array), n, *settings))
 
 
@@ -38,12 +40,13 @@ def argcombinations(
     replacement: bool = False,
     axis: int = 1,
     fields: Sequence[str] | None = None,
+    parameters: Mapping[str, Any] | None = None,
     with_name: str | None = None,
     **options: Any,
 ) -> Any:
     """As `combinations`, with the items' positions in their lists."""
     only_defaults(options)
-    settings = (axis, replacement, list(fields or ()), with_name or "")
+    settings = (axis, replacement, list(fields or ()), with_name or "", parameters_json(parameters))
     return wrap(_core.argcombinations(as_handle(array), n, *settings))
 
 
@@ -53,6 +56,7 @@ def _product(
     axis: int,
     nested: Nested,
     with_name: str | None,
+    parameters: Mapping[str, Any] | None,
 ) -> Any:
     values, names = split_columns(arrays)
     keys: list[int | str] = [*(names or range(len(values)))][:-1]
@@ -60,7 +64,9 @@ def _product(
     if any(key not in keys for key in chosen):
         raise errors.ValueError(f"nested must name inputs other than the last: {keys}")
     numbers = [keys.index(key) for key in chosen]
-    return wrap(function(values, names, axis, numbers, with_name or ""))
+    return wrap(
+        function(values, names, axis, numbers, with_name or "", parameters_json(parameters))
+    )
 
 
 def cartesian(
@@ -68,6 +74,7 @@ def cartesian(
     axis: int = 1,
     *,
     nested: Nested = None,
+    parameters: Mapping[str, Any] | None = None,
     with_name: str | None = None,
     **options: Any,
 ) -> Any:
@@ -78,7 +85,7 @@ def cartesian(
     lists of one.
     """
     only_defaults(options)
-    return _product(_core.cartesian, arrays, axis, nested, with_name)
+    return _product(_core.cartesian, arrays, axis, nested, with_name, parameters)
 
 
 def argcartesian(
@@ -86,6 +93,7 @@ def argcartesian(
     axis: int = 1,
     *,
     nested: Nested = None,
+    parameters: Mapping[str, Any] | None = None,
     with_name: str | None = None,
     **options: Any,
 ) -> Any:
@@ -97,5 +105,5 @@ def argcartesian(
     only_defaults(options)
     if not isinstance(arrays, Mapping):
         numbered = [wrap(_core.local_index(x, axis if x.fields() else -1)) for x in handles(arrays)]
-        return _product(_core.cartesian, numbered, axis, nested, with_name)
-    return _product(_core.argcartesian, arrays, axis, nested, with_name)
+        return _product(_core.cartesian, numbered, axis, nested, with_name, parameters)
+    return _product(_core.argcartesian, arrays, axis, nested, with_name, parameters)

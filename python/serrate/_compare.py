@@ -41,7 +41,7 @@ def array_equal(
         equal_nan: Whether NaN equals NaN.
         dtype_exact: If False, any two integer dtypes are alike, and any two real ones.
         same_content_types: Always holds for equal types, each of which has one layout.
-        check_parameters: Whether the names of records count, and strings differ from bytes.
+        check_parameters: Whether parameters and record names count, and strings differ from bytes.
         check_regular: Whether a regular dimension differs from a variable one.
         check_named_axis: Always holds, since axes have no names.
     """

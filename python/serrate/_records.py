@@ -6,6 +6,7 @@ from typing import Any
 from . import _core, errors
 from ._array import ArrayLike, Operand, as_handle, field_names, field_path, operand, operands, wrap
 from ._options import only_defaults
+from ._parameters import parameters_json
 from ._types import item_of
 
 Columns = Mapping[str, ArrayLike] | Iterable[ArrayLike]
@@ -22,6 +23,7 @@ def zip(
     arrays: Columns,
     depth_limit: int | None = None,
     *,
+    parameters: Mapping[str, Any] | None = None,
     with_name: str | None = None,
     right_broadcast: bool = False,
     optiontype_outside_record: bool = False,
@@ -32,13 +34,19 @@ def zip(
     Args:
         arrays: The fields.
         depth_limit: Makes the records at this depth at most; 1 is the outer dimension.
+        parameters: The records' parameters.
         with_name: The records' name, which their type shows.
         right_broadcast: Aligns regular dimensions from the innermost, as NumPy does.
         optiontype_outside_record: Makes a record missing where one of its fields is.
     """
     only_defaults(options)
     values, names = split_columns(arrays)
-    settings = (with_name or "", right_broadcast, optiontype_outside_record)
+    settings = (
+        with_name or "",
+        right_broadcast,
+        optiontype_outside_record,
+        parameters_json(parameters),
+    )
     return wrap(_core.zip(values, names, depth_limit, *settings))
 
 

@@ -7,8 +7,8 @@ NAMES = frozenset(
         *("ArrayBuilder", "behavior", "broadcast_fields", "contents", "enforce_type", "forms"),
         *("from_categorical", "from_rdataframe", "imag", "index", "is_categorical"),
         *("merge_option_of_records", "metadata_from_parquet", "mixin_class", "numba"),
-        *("parameters", "real", "str", "strings_astype", "to_dataframe", "to_layout"),
-        *("to_rdataframe", "transform", "types", "with_parameter", "without_parameters"),
+        *("real", "str", "strings_astype", "to_dataframe", "to_layout"),
+        *("to_rdataframe", "transform", "types"),
     }
 )
 MEMBERS = frozenset({"attrs", "behavior", "layout", "named_axis"})

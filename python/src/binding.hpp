@@ -53,6 +53,7 @@ void bind_files(nb::module_& module);
 void bind_exchange(nb::module_& module);
 void bind_chunks(nb::module_& module);
 void bind_structure(nb::module_& module);
+void bind_parameters(nb::module_& module);
 void bind_operations(nb::module_& module);
 void bind_reductions(nb::module_& module);
 void bind_functions(nb::module_& module);

@@ -13,6 +13,7 @@ NB_MODULE(_core, module) {
   bind_exchange(module);
   bind_chunks(module);
   bind_structure(module);
+  bind_parameters(module);
   bind_operations(module);
   bind_reductions(module);
   bind_functions(module);

@@ -12,8 +12,11 @@ void bind_combinatorics(nb::module_& module) {
   for (const auto& [name, function] :
        {std::pair("combinations", &combinations), {"argcombinations", &argcombinations}}) {
     module.def(name, [function = function](const Array& array, int n, int axis, Flag replacement,
-                                           std::vector<std::string> fields, std::string with_name) {
-      return function(array, n, {axis, replacement, std::move(fields), std::move(with_name)},
+                                           std::vector<std::string> fields, std::string with_name,
+                                           std::string_view parameters) {
+      return function(array, n,
+                      {axis, replacement, std::move(fields), std::move(with_name),
+                       NodeParameters::from_json(parameters)},
                       here());
     });
   }
@@ -22,11 +25,13 @@ void bind_combinatorics(nb::module_& module) {
     module.def(
         name,
         [function = function](nb::handle arrays, Names names, int axis, std::vector<int> nested,
-                              std::string with_name) {
+                              std::string with_name, std::string_view parameters) {
           return function(Columns(to_operands(arrays), std::move(names)),
-                          {axis, false, std::move(nested), std::move(with_name)}, here());
+                          {axis, false, std::move(nested), std::move(with_name),
+                           NodeParameters::from_json(parameters)},
+                          here());
         },
-        "arrays"_a, "names"_a.none(), "axis"_a, "nested"_a, "with_name"_a);
+        "arrays"_a, "names"_a.none(), "axis"_a, "nested"_a, "with_name"_a, "parameters"_a);
   }
 }
 

@@ -88,13 +88,14 @@ void bind_records(nb::module_& module) {
   module.def(
       "zip",
       [](nb::handle arrays, Names names, std::optional<int> depth_limit, std::string with_name,
-         Flag right_broadcast, Flag optiontype_outside_record) {
+         Flag right_broadcast, Flag optiontype_outside_record, std::string_view parameters) {
         return zip(Columns(to_operands(arrays), std::move(names)),
-                   {depth_limit, std::move(with_name), right_broadcast, optiontype_outside_record},
+                   {depth_limit, std::move(with_name), right_broadcast, optiontype_outside_record,
+                    NodeParameters::from_json(parameters)},
                    here());
       },
       "arrays"_a, "names"_a.none(), "depth_limit"_a.none(), "with_name"_a, "right_broadcast"_a,
-      "optiontype_outside_record"_a);
+      "optiontype_outside_record"_a, "parameters"_a);
   module.def("from_columns", [](nb::handle arrays, std::vector<std::string> names) {
     return from_columns(Columns(to_operands(arrays), std::move(names)), here());
   });

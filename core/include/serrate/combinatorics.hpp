@@ -16,6 +16,8 @@ struct CombinationOptions {
   /// Names for the `n` fields; without them the groups are tuples.
   std::vector<std::string> fields{};
   std::string with_name{};
+  /// Of the groups.
+  NodeParameters parameters{};
 };
 
 /// Every group of `n` items of each list, in lexicographic order.
@@ -36,6 +38,8 @@ struct CartesianOptions {
   /// Groups it by the items of these inputs only, given by position.
   std::vector<int> nested_after{};
   std::string with_name{};
+  /// Of the groups.
+  NodeParameters parameters{};
 };
 
 /// Every way to take one item from each of the corresponding lists. An input that has one item for

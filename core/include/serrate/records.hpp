@@ -41,6 +41,8 @@ struct ZipOptions {
   bool right_broadcast = false;
   /// Makes the whole record missing where one of its fields is.
   bool optiontype_outside_record = false;
+  /// Of the records.
+  NodeParameters parameters{};
 };
 
 /// Broadcasts `columns` together and makes records of them at the deepest level.

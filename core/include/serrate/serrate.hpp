@@ -28,6 +28,8 @@
 #include "serrate/items.hpp"
 #include "serrate/json.hpp"
 #include "serrate/missing.hpp"
+#include "serrate/node_parameters.hpp"
+#include "serrate/parameters.hpp"
 #include "serrate/parquet.hpp"
 #include "serrate/plan.hpp"
 #include "serrate/records.hpp"

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "serrate/dtype.hpp"
+#include "serrate/node_parameters.hpp"
 
 namespace serrate {
 
@@ -24,6 +25,8 @@ struct Type {
   std::vector<std::string> fields{};
   bool is_tuple = false;
   std::string name{};
+  /// All but `__record__` and `__array__`, which `name` and `kind` stand for.
+  NodeParameters parameters{};
 
   bool operator==(const Type&) const = default;
 };

@@ -49,12 +49,16 @@ std::shared_ptr<StreamState> stream_for(const Operands& operands, const char* na
   return StreamState::current(device.value_or(Device()));
 }
 
-/// An array's outer dimension is regular, also if the array as a whole may be missing.
+/// An array's outer dimension is regular, also if the array as a whole may be missing. Parameters
+/// belong to its items or to a single record, so the nodes around those have none.
 Layout with_regular_outside(const Layout& layout) {
   const auto [content, valid] = unwrap(layout);
   const List* list = as_lists(content);
-  if (list == nullptr || list->is_regular()) return layout;
-  return make_option(valid, make_regular(1, list->segments.total(), list->content));
+  if (list != nullptr && !list->is_regular())
+    return make_option(valid, make_regular(1, list->segments.total(), list->content));
+  if (!layout.has_parameters()) return layout;
+  return make_option(valid,
+                     content.as<Record>() != nullptr ? content : content.with_parameters({}));
 }
 
 /// Answers for a check that has failed on sizes that are known.

@@ -12,38 +12,32 @@ namespace {
 using namespace detail;
 
 /// One node as Arrow will see it.
-struct Plan {
+struct ExportedNode {
   std::string format;
   Index length = 0;
   /// Each buffer's number among the exported columns, or none for an absent bitmap.
   std::vector<std::optional<std::size_t>> buffers{std::nullopt};
-  std::vector<Plan> children{};
+  std::vector<ExportedNode> children{};
   std::string name{};
   bool is_nullable = false;
   std::vector<std::pair<std::string_view, std::string>> metadata{};
 };
 
-class Planner {
+class Exporter {
  public:
-  explicit Planner(const ArrowOptions& options) : options_(options) {}
+  explicit Exporter(const ArrowOptions& options) : options_(options) {}
 
   std::vector<Column> columns;
 
-  Plan plan(const Layout& layout, int depth = 0) {
+  ExportedNode describe(const Layout& layout, int depth = 0) {
     if (depth > max_arrow_depth)
       fail(ErrorKind::value,
            text("Arrow cannot hold a type nested more than ", max_arrow_depth, " deep"));
-    const auto [content, valid] = unwrap(layout);
-    Plan node = content.as<Leaf>() != nullptr   ? leaf(*content.as<Leaf>())
-                : content.as<List>() != nullptr ? list(*content.as<List>(), depth)
-                                                : record(*content.as<Record>(), depth);
+    ExportedNode node = layout.visit([&](const Leaf& numbers) { return leaf(numbers); },
+                                     [&](const List& lists) { return list(lists, depth); },
+                                     [&](const Record& records) { return record(records, depth); },
+                                     [&](const Option& maybe) { return option(maybe, depth); });
     node.length = layout.length().resolved();
-    node.is_nullable = valid || node.format == "n";
-    if (node.format == "n") {
-      if (!valid) node.metadata.emplace_back(unknown_key, "true");
-    } else if (valid && valid.constant() != 1) {
-      node.buffers[0] = add(pack_bits(valid));
-    }
     return node;
   }
 
@@ -53,17 +47,30 @@ class Planner {
     return columns.size() - 1;
   }
 
-  Plan leaf(const Leaf& leaf) {
-    if (leaf.is_unknown) return {.format = "n", .buffers = {}};
+  ExportedNode leaf(const Leaf& leaf) {
+    if (leaf.is_unknown)
+      return {
+          .format = "n", .buffers = {}, .is_nullable = true, .metadata = {{unknown_key, "true"}}};
     const DType dtype = leaf.values.dtype();
-    Plan node{{arrow_number_formats[static_cast<std::size_t>(dtype)]}};
+    ExportedNode node{{arrow_number_formats[static_cast<std::size_t>(dtype)]}};
     node.buffers.emplace_back(add(dtype == DType::boolean ? pack_bits(leaf.values) : leaf.values));
     return node;
   }
 
-  Plan list(const List& list, int depth) {
+  ExportedNode option(const Option& option, int depth) {
+    ExportedNode node = describe(option.content, depth);
+    node.is_nullable = true;
+    if (node.format == "n") {
+      node.metadata.clear();
+    } else if (option.valid.constant() != 1) {
+      node.buffers[0] = add(pack_bits(option.valid));
+    }
+    return node;
+  }
+
+  ExportedNode list(const List& list, int depth) {
     const Segments& segments = list.segments;
-    Plan node;
+    ExportedNode node;
     if (list.is_regular()) {
       node.format = text("+w:", segments.width().resolved());
     } else {
@@ -80,16 +87,16 @@ class Planner {
     if (list.is_text()) {
       node.buffers.emplace_back(add(list.content.as<Leaf>()->values));
     } else {
-      node.children.emplace_back(plan(list.content, depth + 1)).name = "item";
+      node.children.emplace_back(describe(list.content, depth + 1)).name = "item";
     }
     return node;
   }
 
-  Plan record(const Record& record, int depth) {
+  ExportedNode record(const Record& record, int depth) {
     const Schema& schema = record.schema();
-    Plan node{"+s"};
+    ExportedNode node{"+s"};
     for (std::size_t i = 0; i < record.size(); ++i) {
-      Plan& field = node.children.emplace_back(plan(record.field(i), depth + 1));
+      ExportedNode& field = node.children.emplace_back(describe(record.field(i), depth + 1));
       field.name = schema.fields[i];
       if (field.name.find('\0') != std::string::npos)
         fail(ErrorKind::value, text("Arrow cannot hold the field name ", in_quotes(field.name)));
@@ -103,27 +110,27 @@ class Planner {
 };
 
 /// Anything but plain records becomes one column without a name.
-Plan as_table(Plan plan) {
-  const bool looks_wrapped = plan.children.size() == 1 && plan.children[0].name.empty();
-  if (plan.format == "+s" && !plan.is_nullable && !looks_wrapped) return plan;
-  Plan table{"+s", plan.length};
-  table.children.push_back(std::move(plan));
+ExportedNode as_table(ExportedNode node) {
+  const bool looks_wrapped = node.children.size() == 1 && node.children[0].name.empty();
+  if (node.format == "+s" && !node.is_nullable && !looks_wrapped) return node;
+  ExportedNode table{"+s", node.length};
+  table.children.push_back(std::move(node));
   return table;
 }
 
 /// An array that has been computed, from which any number of C structures can be made.
 struct Export {
-  Plan plan;
+  ExportedNode root;
   std::shared_ptr<const std::vector<Buffer>> memory;
   Device device;
 };
 
 Export prepare(const Array& array, const ArrowOptions& options, CallSite where) {
   const Operation operation("to_arrow", where, array);
-  Planner planner(options);
-  Plan plan = planner.plan(computed_items(operation, "to_arrow", where));
-  return {options.as_table ? as_table(std::move(plan)) : std::move(plan),
-          lend(operation, planner.columns, "to_arrow", where), array.device()};
+  Exporter exporter(options);
+  ExportedNode node = exporter.describe(computed_items(operation, "to_arrow", where));
+  return {options.as_table ? as_table(std::move(node)) : std::move(node),
+          lend(operation, exporter.columns, "to_arrow", where), array.device()};
 }
 
 /// What one C structure points to. Its children own theirs, since a consumer may move them out.
@@ -138,10 +145,10 @@ struct Storage {
   std::shared_ptr<const void> memory;
 
   template <class Write>
-  void add_children(const Plan& plan, const Write& write) {
-    children.resize(plan.children.size());
+  void add_children(const ExportedNode& node, const Write& write) {
+    children.resize(node.children.size());
     for (std::size_t i = 0; i < children.size(); ++i)
-      write(plan.children[i], pointers.emplace_back(children[i].get()));
+      write(node.children[i], pointers.emplace_back(children[i].get()));
   }
 };
 
@@ -151,14 +158,14 @@ void release(Struct* self) {
   self->release = nullptr;
 }
 
-std::string encode_metadata(const Plan& plan) {
+std::string encode_metadata(const ExportedNode& node) {
   std::string bytes;
   const auto add_size = [&](std::size_t size) {
     const auto narrow = static_cast<std::int32_t>(size);
     bytes.append(reinterpret_cast<const char*>(&narrow), sizeof narrow);
   };
-  add_size(plan.metadata.size());
-  for (const auto& [key, value] : plan.metadata) {
+  add_size(node.metadata.size());
+  for (const auto& [key, value] : node.metadata) {
     for (const std::string_view part : {key, std::string_view(value)}) {
       add_size(part.size());
       bytes += part;
@@ -167,38 +174,38 @@ std::string encode_metadata(const Plan& plan) {
   return bytes;
 }
 
-void write_schema(const Plan& plan, ArrowSchema* out) {
+void write_schema(const ExportedNode& node, ArrowSchema* out) {
   auto held = std::make_unique<Storage<ArrowSchema>>();
-  held->add_children(plan, &write_schema);
-  held->format = plan.format;
-  held->name = plan.name;
-  held->metadata = encode_metadata(plan);
+  held->add_children(node, &write_schema);
+  held->format = node.format;
+  held->name = node.name;
+  held->metadata = encode_metadata(node);
   *out = {.format = held->format.c_str(),
           .name = held->name.c_str(),
-          .metadata = plan.metadata.empty() ? nullptr : held->metadata.data(),
-          .flags = plan.is_nullable ? ARROW_FLAG_NULLABLE : 0,
-          .n_children = std::ssize(plan.children),
+          .metadata = node.metadata.empty() ? nullptr : held->metadata.data(),
+          .flags = node.is_nullable ? ARROW_FLAG_NULLABLE : 0,
+          .n_children = std::ssize(node.children),
           .children = held->pointers.data(),
           .dictionary = nullptr,
           .release = &release<Storage<ArrowSchema>>,
           .private_data = held.release()};
 }
 
-void write_node(const Export& source, const Plan& plan, ArrowArray* out) {
+void write_node(const Export& source, const ExportedNode& node, ArrowArray* out) {
   auto held = std::make_unique<Storage<ArrowArray>>();
-  held->add_children(plan,
-                     [&](const Plan& child, ArrowArray* to) { write_node(source, child, to); });
+  held->add_children(
+      node, [&](const ExportedNode& child, ArrowArray* to) { write_node(source, child, to); });
   held->memory = source.memory;
-  for (const auto& number : plan.buffers)
+  for (const auto& number : node.buffers)
     held->buffers.push_back(number ? (*source.memory)[*number].data() : nullptr);
   constexpr Index not_counted = -1;
-  *out = {.length = plan.length,
-          .null_count = plan.buffers.empty() ? plan.length
-                        : plan.buffers[0]    ? not_counted
+  *out = {.length = node.length,
+          .null_count = node.buffers.empty() ? node.length
+                        : node.buffers[0]    ? not_counted
                                              : 0,
           .offset = 0,
-          .n_buffers = std::ssize(plan.buffers),
-          .n_children = std::ssize(plan.children),
+          .n_buffers = std::ssize(node.buffers),
+          .n_children = std::ssize(node.children),
           .buffers = held->buffers.data(),
           .children = held->pointers.data(),
           .dictionary = nullptr,
@@ -206,7 +213,7 @@ void write_node(const Export& source, const Plan& plan, ArrowArray* out) {
           .private_data = held.release()};
 }
 
-void write_array(const Export& source, ArrowArray* out) { write_node(source, source.plan, out); }
+void write_array(const Export& source, ArrowArray* out) { write_node(source, source.root, out); }
 
 /// The data is ready, so there is no event to wait for.
 void write_array(const Export& source, ArrowDeviceArray* out) {
@@ -218,7 +225,7 @@ void write_array(const Export& source, ArrowDeviceArray* out) {
 template <class Batch>
 void write_pair(const Export& source, ArrowSchema* schema, Batch* array) {
   Owned<ArrowSchema> written;
-  write_schema(source.plan, written.get());
+  write_schema(source.root, written.get());
   write_array(source, array);
   *schema = written.release();
 }
@@ -227,14 +234,14 @@ void write_pair(const Export& source, ArrowSchema* schema, Batch* array) {
 template <class Batch, class Stream>
 void write_stream(const Export& source, Stream* out) {
   struct Held {
-    Plan plan;
+    ExportedNode root;
     Owned<Batch> batch{};
   };
-  auto held = std::make_unique<Held>(source.plan);
+  auto held = std::make_unique<Held>(source.root);
   write_array(source, held->batch.get());
   out->get_schema = [](Stream* self, ArrowSchema* schema) {
     try {
-      write_schema(static_cast<Held*>(self->private_data)->plan, schema);
+      write_schema(static_cast<Held*>(self->private_data)->root, schema);
     } catch (const std::bad_alloc&) {
       return ENOMEM;
     }

@@ -7,6 +7,7 @@
 
 #include "interchange/foreign.hpp"
 #include "layout/describe.hpp"
+#include "ops/samples.hpp"
 #include "serrate/shape.hpp"
 #include "support/access.hpp"
 
@@ -128,8 +129,8 @@ Column require_present(const Layout& layout) {
           .hint = "use fill_none or drop_none first"};
     });
   }
-  const List* list = content.as<List>();
-  return list != nullptr ? require_present(list->content) : content.as<Leaf>()->values;
+  const Layout* inner = wrapped_by(content);
+  return inner != nullptr ? require_present(*inner) : numbers_in(content, "to_dlpack");
 }
 
 }  // namespace

@@ -91,8 +91,7 @@ void read_parameters(Json node, Form& form) {
   const std::optional<Json> parameters = find(node, "parameters");
   if (!parameters) return;
   for (const auto [key, value] : as<simdjson::dom::object>(*parameters, "parameters")) {
-    if (value.is_null() || key == "__doc__") continue;
-    if (key != "__record__" && key != "__array__") refuse_type(text("the parameter ", key));
+    if (value.is_null() || (key != "__record__" && key != "__array__")) continue;
     const auto name = as<std::string_view>(value, key);
     if (key == "__record__") {
       form.schema.name = name;
@@ -107,6 +106,9 @@ void read_parameters(Json node, Form& form) {
       refuse_type(text("arrays of the kind ", in_quotes(name)));
     }
   }
+  form.parameters = NodeParameters::from_json(simdjson::minify(*parameters))
+                        .without("__record__")
+                        .without("__array__");
 }
 
 class Parser {
@@ -208,7 +210,15 @@ class Parser {
         form.valid_when = member<bool>(node, "valid_when");
         form.lsb_order = member<bool>(node, "lsb_order");
         break;
-      default: break;
+      case Kind::unmasked:
+      // These never get here.
+      case Kind::empty:
+      case Kind::numbers:
+      case Kind::regular:
+      case Kind::record:
+      case Kind::bits:
+      case Kind::nulls:
+      case Kind::dictionary: break;
     }
     if (kind >= Kind::byte_masked) bound(form, content.capacity, content.bound_by);
     form.contents.push_back(std::move(content));

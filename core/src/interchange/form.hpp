@@ -74,6 +74,8 @@ struct Form {
   Schema schema{};
   bool valid_when = true;
   bool lsb_order = true;
+  /// Those that are only carried along.
+  NodeParameters parameters{};
 };
 
 /// Gives the bytes and the owner for a node's form key and a role.

@@ -11,7 +11,12 @@ namespace serrate::detail {
 /// nodes that have buffers, and its `Count` is the type of a number of items.
 template <class Importer>
 Layout import_items(const Form& form, const typename Importer::Count& start,
-                    const typename Importer::Count& count) {
+                    const typename Importer::Count& count);
+
+/// `import_items`, but for the node's own parameters.
+template <class Importer>
+Layout import_node(const Form& form, const typename Importer::Count& start,
+                   const typename Importer::Count& count) {
   using Kind = Form::Kind;
   const typename Importer::Count first = Importer::first_item(form, start, count);
   switch (form.kind) {
@@ -39,6 +44,15 @@ Layout import_items(const Form& form, const typename Importer::Count& start,
   for (const Form& field : form.contents)
     fields.push_back(import_items<Importer>(field, first, count));
   return make_record(form.schema, std::move(fields), count);
+}
+
+template <class Importer>
+Layout import_items(const Form& form, const typename Importer::Count& start,
+                    const typename Importer::Count& count) {
+  const Layout node = import_node<Importer>(form, start, count);
+  // An index leaves no node of its own, so its parameters join those of its content.
+  return form.parameters.empty() ? node
+                                 : node.with_parameters(node.parameters().with(form.parameters));
 }
 
 }  // namespace serrate::detail

@@ -14,25 +14,27 @@ Column part_of(const Column& column, Index first, Index count) {
 
 /// As `take` of a run, but on the host, so that the result needs no worker.
 Layout run_of(const Layout& layout, Index first, Index count) {
-  if (const Leaf* leaf = layout.as<Leaf>())
-    return {Leaf{part_of(leaf->values, first, count), leaf->is_unknown}, count};
-  if (const Option* option = layout.as<Option>()) {
-    const Column& valid = option->valid;
-    return make_option(valid.constant() ? element(valid, 0) : part_of(valid, first, count),
-                       run_of(option->content, first, count));
-  }
-  const List* list = layout.as<List>();
-  if (list == nullptr) {
-    return map_fields(
-        layout, [&](const Layout& field) { return run_of(field, first, count); }, count);
-  }
-  const Segments& from = list->segments;
-  const Index start = host_start(from, first);
-  const auto offset = [&](Index i) { return host_start(from, first + i) - start; };
-  const Segments to = from.is_uniform() ? Segments::uniform(count, from.width())
-                                        : Segments::from_offsets(generate<Index>(count + 1, offset),
-                                                                 count, offset(count));
-  return make_list(to, run_of(list->content, start, offset(count)), list->flavor);
+  return layout.visit(
+      [&](const Leaf& leaf) { return leaf.with_values(part_of(leaf.values, first, count)); },
+      [&](const List& list) {
+        const Segments& from = list.segments;
+        const Index start = host_start(from, first);
+        const auto offset = [&](Index i) { return host_start(from, first + i) - start; };
+        const Segments to =
+            from.is_uniform()
+                ? Segments::uniform(count, from.width())
+                : Segments::from_offsets(generate<Index>(count + 1, offset), count, offset(count));
+        return list.with(to, run_of(list.content, start, offset(count)));
+      },
+      [&](const Record&) {
+        return map_fields(
+            layout, [&](const Layout& field) { return run_of(field, first, count); }, count);
+      },
+      [&](const Option& option) {
+        const Column& valid = option.valid;
+        return option.with(valid.constant() ? element(valid, 0) : part_of(valid, first, count),
+                           run_of(option.content, first, count));
+      });
 }
 
 }  // namespace

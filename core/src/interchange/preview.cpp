@@ -14,29 +14,36 @@ namespace {
 
 using namespace detail;
 
+Layout shorten(const Layout& layout, Index ends, Index width);
+
+Layout shorten_lists(const List& list, Index ends, Index width) {
+  const Segments& from = list.segments;
+  const Column kept = minimum(from.counts(), list.is_text() ? width : 2 * ends);
+  const Segments to = Segments::from_counts(kept);
+  Column positions = to.positions_from(from.starts());
+  if (!list.is_text())
+    positions = positions + where(to.ranks() < ends, 0, to.spread(from.counts() - kept));
+  const Layout items = shorten(take(list.content, positions), (2 * ends + 1) / 3, width);
+  return make_record(Schema::tuple(2), {make_leaf(from.counts()), make_list(to, items)},
+                     from.count());
+}
+
 /// Keeps `ends` items at each end of every list, and fewer further in. A list becomes a pair of its
 /// full length and the items that are kept.
 Layout shorten(const Layout& layout, Index ends, Index width) {
-  if (const Option* option = layout.as<Option>())
-    return make_option(option->valid, shorten(option->content, ends, width));
-  if (const Record* record = layout.as<Record>()) {
-    std::vector<Layout> fields;
-    for (std::size_t i = 0; i < record->size() && std::ssize(fields) <= width / 3; ++i)
-      fields.push_back(shorten(record->field(i), ends, width));
-    const Schema schema = Schema::tuple(fields.size());
-    return make_record(schema, std::move(fields), layout.length());
-  }
-  const List* list = layout.as<List>();
-  if (list == nullptr) return layout;
-  const Segments& from = list->segments;
-  const Column kept = minimum(from.counts(), list->is_text() ? width : 2 * ends);
-  const Segments to = Segments::from_counts(kept);
-  Column positions = to.positions_from(from.starts());
-  if (!list->is_text())
-    positions = positions + where(to.ranks() < ends, 0, to.spread(from.counts() - kept));
-  const Layout items = shorten(take(list->content, positions), (2 * ends + 1) / 3, width);
-  return make_record(Schema::tuple(2), {make_leaf(from.counts()), make_list(to, items)},
-                     layout.length());
+  return layout.visit([&](const Leaf&) { return layout; },
+                      [&](const List& list) { return shorten_lists(list, ends, width); },
+                      [&](const Record& record) {
+                        std::vector<Layout> fields;
+                        for (std::size_t i = 0;
+                             i < record.size() && std::ssize(fields) <= width / 3; ++i)
+                          fields.push_back(shorten(record.field(i), ends, width));
+                        const Schema schema = Schema::tuple(fields.size());
+                        return make_record(schema, std::move(fields), layout.length());
+                      },
+                      [&](const Option& option) {
+                        return option.with_content(shorten(option.content, ends, width));
+                      });
 }
 
 std::string show_number(const Column& values, Index item, bool in_full) {
@@ -101,25 +108,21 @@ std::string join(std::string_view brackets, Index count, Index at_hand, bool fro
   return brackets[0] + all.substr(0, all.empty() ? 0 : all.size() - 2) + brackets[1];
 }
 
-/// `model` gives the type, and `kept` what `shorten` has made of it.
-std::string show(const Layout& model, const Layout& kept, Index item, Index width) {
-  if (const Leaf* leaf = kept.as<Leaf>()) return show_number(leaf->values, item, false);
-  if (const Option* option = kept.as<Option>()) {
-    return host_is_valid(option->valid, item)
-               ? show(unwrap(model).content, option->content, item, width)
-               : "None";
-  }
-  const std::vector<Layout>& parts = kept.as<Record>()->table->columns;
-  if (const Record* record = model.as<Record>()) {
-    const Schema& schema = record->schema();
-    return join(schema.is_tuple ? "()" : "{}", std::ssize(schema.fields), std::ssize(parts), false,
-                width, [&](Index i, Index room) {
-                  const std::string name = schema.is_tuple ? "" : schema.fields[i] + ": ";
-                  return name +
-                         show(record->table->columns[i], parts[i], item, room - std::ssize(name));
-                });
-  }
-  const List& original = *model.as<List>();
+std::string show(const Layout& model, const Layout& kept, Index item, Index width);
+
+std::string show_record(const Record& record, const std::vector<Layout>& parts, Index item,
+                        Index width) {
+  const Schema& schema = record.schema();
+  return join(schema.is_tuple ? "()" : "{}", std::ssize(schema.fields), std::ssize(parts), false,
+              width, [&](Index i, Index room) {
+                const std::string name = schema.is_tuple ? "" : schema.fields[i] + ": ";
+                return name +
+                       show(record.table->columns[i], parts[i], item, room - std::ssize(name));
+              });
+}
+
+std::string show_list(const List& original, const std::vector<Layout>& parts, Index item,
+                      Index width) {
   const List& list = *parts[1].as<List>();
   const Index count = host_data<Index>(parts[0].as<Leaf>()->values)[item];
   const Index first = host_start(list.segments, item);
@@ -133,6 +136,21 @@ std::string show(const Layout& model, const Layout& kept, Index item, Index widt
     const Index position = step % 2 == 0 ? first + step / 2 : last - 1 - step / 2;
     return show(original.content, list.content, position, room);
   });
+}
+
+/// `model` gives the type, and `kept` what `shorten` has made of it.
+std::string show(const Layout& model, const Layout& kept, Index item, Index width) {
+  const auto parts = [&]() -> const std::vector<Layout>& {
+    return kept.as<Record>()->table->columns;
+  };
+  return model.visit(
+      [&](const Leaf&) { return show_number(kept.as<Leaf>()->values, item, false); },
+      [&](const List& list) { return show_list(list, parts(), item, width); },
+      [&](const Record& record) { return show_record(record, parts(), item, width); },
+      [&](const Option& option) -> std::string {
+        const auto [content, valid] = unwrap(kept);
+        return host_is_valid(valid, item) ? show(option.content, content, item, width) : "None";
+      });
 }
 
 }  // namespace

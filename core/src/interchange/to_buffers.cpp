@@ -2,6 +2,7 @@
 
 #include "array/operation.hpp"
 #include "interchange/foreign.hpp"
+#include "layout/parameters.hpp"
 #include "serrate/buffers.hpp"
 
 namespace serrate {
@@ -11,14 +12,12 @@ using namespace detail;
 
 /// Whether items of unknown type fill the places of missing ones, which no mask can describe.
 bool has_placeholders(const Layout& layout) {
-  if (const Leaf* leaf = layout.as<Leaf>()) return leaf->is_unknown && !layout.length().is(0);
-  if (const List* list = layout.as<List>()) return has_placeholders(list->content);
-  const Record* record = layout.as<Record>();
-  return record != nullptr && std::ranges::any_of(record->table->columns, &has_placeholders);
-}
-
-std::string parameter(std::string_view name, std::string_view value) {
-  return value.empty() ? "" : text(R"(,"parameters":{")", name, R"(":)", in_quotes(value), "}");
+  return layout.visit([&](const Leaf& leaf) { return leaf.is_unknown && !layout.length().is(0); },
+                      [](const List& list) { return has_placeholders(list.content); },
+                      [](const Record& record) {
+                        return std::ranges::any_of(record.table->columns, &has_placeholders);
+                      },
+                      [](const Option&) { return false; });
 }
 
 class FormWriter {
@@ -28,18 +27,21 @@ class FormWriter {
   /// `characters` is the kind of array that the bytes of a string are.
   std::string write(const Layout& layout, std::string_view characters = {}) {
     const std::string key = text("node", nodes_++);
-    const std::string members = layout.as<Leaf>() != nullptr     ? leaf(layout, key)
-                                : layout.as<List>() != nullptr   ? list(*layout.as<List>(), key)
-                                : layout.as<Option>() != nullptr ? option(layout, key)
-                                                                 : record(*layout.as<Record>());
-    return text(R"({"class":)", members, parameter("__array__", characters), R"(,"form_key":")",
-                key, R"("})");
+    const std::string members = layout.visit([&](const Leaf& node) { return leaf(node, key); },
+                                             [&](const List& node) { return list(node, key); },
+                                             [&](const Record& node) { return record(node); },
+                                             [&](const Option& node) { return option(node, key); });
+    NodeParameters parameters = all_parameters(layout);
+    if (!characters.empty()) parameters = parameters.with("__array__", in_quotes(characters));
+    return text(R"({"class":)", members,
+                parameters.empty() ? "" : text(R"(,"parameters":)", parameters.to_json()),
+                R"(,"form_key":")", key, R"("})");
   }
 
  private:
-  std::string leaf(const Layout& layout, const std::string& key) {
-    const auto& [values, is_unknown] = *layout.as<Leaf>();
-    if (is_unknown) return R"("EmptyArray")";
+  std::string leaf(const Leaf& leaf, const std::string& key) {
+    const Column& values = leaf.values;
+    if (leaf.is_unknown) return R"("EmptyArray")";
     container[key + "-data"] = values;
     return text(R"("NumpyArray","primitive":")", to_string(values.dtype()), "\"");
   }
@@ -52,14 +54,13 @@ class FormWriter {
     container[key + "-offsets"] = segments.offsets();
     const std::string head = R"("ListOffsetArray","offsets":"i64","content":)";
     if (!list.is_text()) return head + write(list.content);
-    const bool is_string = list.flavor == Flavor::string;
-    return head + write(list.content, is_string ? "char" : "byte") +
-           parameter("__array__", is_string ? "string" : "bytestring");
+    return head + write(list.content, list.flavor == Flavor::string ? "char" : "byte");
   }
 
-  std::string option(const Layout& layout, const std::string& key) {
-    const auto& [valid, content] = *layout.as<Option>();
-    const Index length = layout.length().resolved();
+  std::string option(const Option& option, const std::string& key) {
+    const Column& valid = option.valid;
+    const Layout& content = option.content;
+    const Index length = content.length().resolved();
     std::string head = R"("UnmaskedArray")";
     if (has_placeholders(content)) {
       head = R"("IndexedOptionArray","index":"i64")";
@@ -80,7 +81,7 @@ class FormWriter {
       contents += text(i > 0 ? "," : "", write(record.table->columns[i]));
     }
     return text(R"("RecordArray","fields":)", schema.is_tuple ? "null" : text("[", names, "]"),
-                R"(,"contents":[)", contents, "]", parameter("__record__", schema.name));
+                R"(,"contents":[)", contents, "]");
   }
 
   int nodes_ = 0;

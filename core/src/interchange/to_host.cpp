@@ -23,31 +23,35 @@ Layout read_items(const Array& array, const char* reader, CallSite where) {
 }
 
 void visit_item(const Layout& layout, Index item, Sink& sink) {
-  if (const Leaf* leaf = layout.as<Leaf>()) {
-    with_type(leaf->values.dtype(),
-              [&]<class T>(T) { sink.number(Scalar::exactly(host_data<T>(leaf->values)[item])); });
-  } else if (const Option* option = layout.as<Option>()) {
-    host_is_valid(option->valid, item) ? visit_item(option->content, item, sink) : sink.missing();
-  } else if (const Record* record = layout.as<Record>()) {
-    sink.begin_record(record->schema().is_tuple);
-    for (std::size_t i = 0; i < record->size(); ++i) {
-      sink.field(record->schema().fields[i]);
-      visit_item(record->table->columns[i], item, sink);
-    }
-    sink.end_record();
-  } else {
-    const List& list = *layout.as<List>();
-    const Index first = host_start(list.segments, item);
-    const Index last = host_start(list.segments, item + 1);
-    if (list.is_text()) {
-      const char* characters = host_data<char>(list.content.as<Leaf>()->values);
-      const std::string_view text(characters + first, characters + last);
-      return list.flavor == Flavor::string ? sink.string(text) : sink.bytes(text);
-    }
-    sink.begin_list();
-    for (Index i = first; i < last; ++i) visit_item(list.content, i, sink);
-    sink.end_list();
-  }
+  layout.visit(
+      [&](const Leaf& leaf) {
+        with_type(leaf.values.dtype(), [&]<class T>(T) {
+          sink.number(Scalar::exactly(host_data<T>(leaf.values)[item]));
+        });
+      },
+      [&](const List& list) {
+        const Index first = host_start(list.segments, item);
+        const Index last = host_start(list.segments, item + 1);
+        if (list.is_text()) {
+          const char* characters = host_data<char>(list.content.as<Leaf>()->values);
+          const std::string_view text(characters + first, characters + last);
+          return list.flavor == Flavor::string ? sink.string(text) : sink.bytes(text);
+        }
+        sink.begin_list();
+        for (Index i = first; i < last; ++i) visit_item(list.content, i, sink);
+        sink.end_list();
+      },
+      [&](const Record& record) {
+        sink.begin_record(record.schema().is_tuple);
+        for (std::size_t i = 0; i < record.size(); ++i) {
+          sink.field(record.schema().fields[i]);
+          visit_item(record.table->columns[i], item, sink);
+        }
+        sink.end_record();
+      },
+      [&](const Option& option) {
+        host_is_valid(option.valid, item) ? visit_item(option.content, item, sink) : sink.missing();
+      });
 }
 
 }  // namespace detail
@@ -83,18 +87,23 @@ class Filler {
       : dense_(&dense), data_(data), valid_(valid) {}
 
   void fill(const Layout& layout, Index item, std::size_t axis, Index place) const {
-    if (const Option* option = layout.as<Option>()) {
-      if (host_is_valid(option->valid, item)) fill(option->content, item, axis, place);
-    } else if (const List* list = layout.as<List>()) {
-      const Index size = dense_->shape[axis];
-      const Index first = host_start(list->segments, item);
-      for (Index i = 0; i < size; ++i) fill(list->content, first + i, axis + 1, place * size + i);
-    } else {
-      const Index bytes = item_size(dense_->dtype);
-      std::copy_n(host_data<std::byte>(layout.as<Leaf>()->values) + item * bytes, bytes,
-                  data_ + place * bytes);
-      valid_[place] = true;
-    }
+    layout.visit(
+        [&](const Leaf& leaf) {
+          const Index bytes = item_size(dense_->dtype);
+          std::copy_n(host_data<std::byte>(leaf.values) + item * bytes, bytes,
+                      data_ + place * bytes);
+          valid_[place] = true;
+        },
+        [&](const List& list) {
+          const Index size = dense_->shape[axis];
+          const Index first = host_start(list.segments, item);
+          for (Index i = 0; i < size; ++i)
+            fill(list.content, first + i, axis + 1, place * size + i);
+        },
+        [](const Record&) {},  // `to_dense` has refused records.
+        [&](const Option& option) {
+          if (host_is_valid(option.valid, item)) fill(option.content, item, axis, place);
+        });
   }
 
  private:

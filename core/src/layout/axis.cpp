@@ -8,24 +8,26 @@ namespace {
 
 Layout descend(const Layout& layout, int axis, int depth, const Column& live,
                const ListChange& change) {
-  if (const Option* option = layout.as<Option>()) {
-    return make_option(option->valid,
-                       descend(option->content, axis, depth, both(live, option->valid), change));
-  }
-  if (layout.as<Record>() != nullptr) {
-    return map_fields(
-        layout, [&](const Layout& field) { return descend(field, axis, depth, live, change); });
-  }
-  const List* list = as_lists(layout);
-  if (list == nullptr) refuse_axis(axis, depth);
-  if (axis < 0 && layout.min_depth() == layout.max_depth()) {
-    if (layout.max_depth() + axis < 0) refuse_axis(axis, depth + layout.max_depth());
-    axis += depth + layout.max_depth();
-  }
-  if (axis == depth) return change(*list, live);
-  const Column inside = list->is_regular() ? list->segments.spread(live) : Column();
-  return make_list(list->segments, descend(list->content, axis, depth + 1, inside, change),
-                   list->flavor);
+  return layout.visit(
+      [&](const Leaf&) -> Layout { refuse_axis(axis, depth); },
+      [&](const List& list) {
+        if (list.is_text()) refuse_axis(axis, depth);
+        if (axis < 0 && layout.min_depth() == layout.max_depth()) {
+          if (layout.max_depth() + axis < 0) refuse_axis(axis, depth + layout.max_depth());
+          axis += depth + layout.max_depth();
+        }
+        if (axis == depth) return change(list, live);
+        const Column inside = list.is_regular() ? list.segments.spread(live) : Column();
+        return list.with_content(descend(list.content, axis, depth + 1, inside, change));
+      },
+      [&](const Record&) {
+        return map_fields(
+            layout, [&](const Layout& field) { return descend(field, axis, depth, live, change); });
+      },
+      [&](const Option& option) {
+        return option.with_content(
+            descend(option.content, axis, depth, both(live, option.valid), change));
+      });
 }
 
 }  // namespace
@@ -56,15 +58,16 @@ Layout all_items(const Layout& layout) {
 
 Layout map_numbers(const Layout& layout, const std::function<Column(const Column&)>& change) {
   const auto inside = [&](const Layout& content) { return map_numbers(content, change); };
-  if (const Leaf* leaf = layout.as<Leaf>())
-    return make_leaf(fill(change(leaf->values), layout.length()));
-  if (const Option* option = layout.as<Option>())
-    return make_option(option->valid, inside(option->content));
-  if (const List* list = layout.as<List>()) {
-    return list->is_text() ? layout
-                           : make_list(list->segments, inside(list->content), list->flavor);
-  }
-  return map_fields(layout, inside);
+  return layout.visit(
+      [&](const Leaf& leaf) {
+        return make_leaf(fill(change(leaf.values), layout.length()))
+            .with_parameters(leaf.parameters);
+      },
+      [&](const List& list) {
+        return list.is_text() ? layout : list.with_content(inside(list.content));
+      },
+      [&](const Record&) { return map_fields(layout, inside); },
+      [&](const Option& option) { return option.with_content(inside(option.content)); });
 }
 
 }  // namespace serrate::detail

@@ -4,6 +4,7 @@
 
 #include "array/operation.hpp"
 #include "layout/describe.hpp"
+#include "layout/parameters.hpp"
 #include "layout/take.hpp"
 
 namespace serrate::detail {
@@ -36,16 +37,30 @@ class Broadcaster {
         return walk({padded, level.depth, level.live});
       }
     }
-    for (std::size_t i = 0; i < level.inputs.size(); ++i) {
-      if (level.inputs[i].as<Option>() != nullptr && !rides_along(level, i)) {
-        return through_options(level);
-      }
+    Through next = Through::records;
+    for (std::size_t i = 0; i < level.inputs.size(); ++i) next = std::min(next, way_into(level, i));
+    switch (next) {
+      case Through::options: return through_options(level);
+      case Through::lists: return through_lists(level);
+      case Through::records: break;
     }
-    if (!level.is_innermost()) return through_lists(level);
     return through_records(level);
   }
 
  private:
+  /// The ways further in, of which a level takes the first that any input asks for.
+  enum class Through : std::uint8_t { options, lists, records };
+
+  Through way_into(const Level& level, std::size_t input) const {
+    return level.inputs[input].visit(
+        [](const Leaf&) { return Through::records; },
+        [](const List& list) { return list.is_text() ? Through::records : Through::lists; },
+        [](const Record&) { return Through::records; },
+        [&](const Option&) {
+          return rides_along(level, input) ? Through::lists : Through::options;
+        });
+  }
+
   /// Whether an input keeps its option on its way to the numbers.
   bool rides_along(const Level& level, std::size_t input) const {
     const Layout& items = input < first_rider_ ? roots_[input] : level.inputs[input];
@@ -73,8 +88,12 @@ class Broadcaster {
 
   Layout through_options(const Level& level) const {
     Column valid;
+    CommonParameters common;
     for (std::size_t i = 0; i < level.inputs.size(); ++i) {
-      if (!rides_along(level, i)) valid = both(valid, unwrap(level.inputs[i]).valid);
+      const Option* option = level.inputs[i].as<Option>();
+      if (option == nullptr || rides_along(level, i)) continue;
+      valid = both(valid, option->valid);
+      common.add(level.inputs[i]);
     }
     std::vector<Layout> contents(level.inputs.begin(), level.inputs.end());
     for (std::size_t i = 0; i < contents.size(); ++i) {
@@ -82,7 +101,7 @@ class Broadcaster {
       const auto [content, own] = unwrap(level.inputs[i]);
       contents[i] = own.is(valid) ? content : blank(content, valid);
     }
-    return make_option(valid, walk({contents, level.depth, both(level.live, valid)}));
+    return common.on(make_option(valid, walk({contents, level.depth, both(level.live, valid)})));
   }
 
   /// The width to which regular lists stretch.
@@ -143,11 +162,14 @@ class Broadcaster {
 
     std::vector<Layout> contents;
     contents.reserve(level.inputs.size());
-    for (const Layout& input : level.inputs)
+    CommonParameters common;
+    for (const Layout& input : level.inputs) {
       contents.push_back(fit(input, *to, all_regular, level));
+      if (as_lists(input) != nullptr) common.add(input);
+    }
     const Layout result =
         walk({contents, level.depth + 1, all_regular ? to->spread(level.live) : Column()});
-    return make_list(*to, result, all_regular ? Flavor::regular : Flavor::var);
+    return common.on(make_list(*to, result, all_regular ? Flavor::regular : Flavor::var));
   }
 
   Layout through_records(const Level& level) const {
@@ -169,7 +191,8 @@ class Broadcaster {
       }
       results.push_back(walk({fields, level.depth, level.live}));
     }
-    return make_record(schema, std::move(results), level.length());
+    return with_common_parameters<Record>(make_record(schema, std::move(results), level.length()),
+                                          level.inputs);
   }
 
   std::span<const Layout> roots_;

@@ -38,6 +38,7 @@ enum class Align : std::uint8_t {
 
 /// At each level, tries `action`; then takes off options, which makes the result missing where any
 /// input is; then lists, where a regular size of 1 stretches; and last, goes through records.
+/// Each node that it makes on the way has the parameters that the inputs' nodes have in common.
 ///
 /// A missing single value makes the numbers that it meets missing, and not the lists around them.
 /// So does any missing number or record of the inputs from `first_rider` on.
@@ -56,8 +57,9 @@ std::optional<Layout> through_shared_lists(const Layout& a, const Layout& b, con
     return std::nullopt;
   }
   std::optional<Layout> content = through_shared_lists(first->content, second->content, action);
-  return content ? std::optional(make_list(first->segments, std::move(*content), first->flavor))
-                 : std::nullopt;
+  if (!content) return std::nullopt;
+  return first->with_content(std::move(*content))
+      .with_parameters(first->parameters.shared_with(second->parameters));
 }
 
 /// Requires the lists of `a` and `b` to have equal lengths wherever `live` holds.

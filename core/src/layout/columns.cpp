@@ -12,38 +12,33 @@ using SizeChange = std::function<Size(const Size&)>;
 /// The one walk from which the order of the parts follows.
 Layout rebuild(const Layout& layout, const ColumnChange& column, const SizeChange& size) {
   const Size length = size(layout.length());
-  if (const Leaf* leaf = layout.as<Leaf>()) {
-    return {Leaf{column(leaf->values), leaf->is_unknown}, length};
-  }
-  if (const Option* option = layout.as<Option>()) {
-    const Column& mask = option->valid;
-    const Column valid = mask.constant() ? fill(truth(mask.constant() != 0), length) : column(mask);
-    return {Option{valid, rebuild(option->content, column, size)}, length};
-  }
-  if (const List* list = layout.as<List>()) {
-    const Segments& from = list->segments;
-    const Segments to = from.is_uniform() ? Segments::uniform(length, size(from.width()))
-                                          : Segments::from_offsets(column(from.offsets()), length,
-                                                                   size(from.total()));
-    return make_list(to, rebuild(list->content, column, size), list->flavor);
-  }
-  const Record& record = *layout.as<Record>();
-  std::vector<Layout> fields;
-  for (const Layout& field : record.table->columns) fields.push_back(rebuild(field, column, size));
-  Record result = *make_record(record.schema(), std::move(fields), length).as<Record>();
-  if (record.index) result.index = column(record.index);
-  if (record.live) result.live = column(record.live);
-  return {std::move(result), length};
-}
-
-template <class Visit>
-void for_each_node(const Layout& layout, const Visit& visit) {
-  visit(layout);
-  if (const Option* option = layout.as<Option>()) for_each_node(option->content, visit);
-  if (const List* list = layout.as<List>()) for_each_node(list->content, visit);
-  if (const Record* record = layout.as<Record>()) {
-    for (const Layout& field : record->table->columns) for_each_node(field, visit);
-  }
+  return layout.visit(
+      [&](const Leaf& leaf) {
+        return Layout(Leaf{column(leaf.values), leaf.is_unknown, leaf.parameters}, length);
+      },
+      [&](const List& list) {
+        const Segments& from = list.segments;
+        const Segments to = from.is_uniform() ? Segments::uniform(length, size(from.width()))
+                                              : Segments::from_offsets(column(from.offsets()),
+                                                                       length, size(from.total()));
+        return list.with(to, rebuild(list.content, column, size));
+      },
+      [&](const Record& record) {
+        std::vector<Layout> fields;
+        for (const Layout& field : record.table->columns)
+          fields.push_back(rebuild(field, column, size));
+        Record result = *make_record(record.schema(), std::move(fields), length).as<Record>();
+        if (record.index) result.index = column(record.index);
+        if (record.live) result.live = column(record.live);
+        return Layout(std::move(result), length);
+      },
+      [&](const Option& option) {
+        const Column& mask = option.valid;
+        const Column valid =
+            mask.constant() ? fill(truth(mask.constant() != 0), length) : column(mask);
+        return Layout(Option{valid, rebuild(option.content, column, size), option.parameters},
+                      length);
+      });
 }
 
 bool has_deferred_records(const Layout& layout) {
@@ -58,13 +53,14 @@ bool has_deferred_records(const Layout& layout) {
 
 Layout packed(const Layout& layout) {
   if (!has_deferred_records(layout)) return layout;
-  if (const Option* option = layout.as<Option>()) {
-    return {Option{option->valid, packed(option->content)}, layout.length()};
-  }
-  if (const List* list = layout.as<List>()) {
-    return make_list(list->segments, packed(list->content), list->flavor);
-  }
-  return map_fields(layout, &packed);
+  return layout.visit([&](const Leaf&) { return layout; },
+                      [](const List& list) { return list.with_content(packed(list.content)); },
+                      [&](const Record&) { return map_fields(layout, &packed); },
+                      [&](const Option& option) {
+                        return Layout(
+                            Option{option.valid, packed(option.content), option.parameters},
+                            layout.length());
+                      });
 }
 
 Layout replace_parts(const Layout& layout,
@@ -99,19 +95,18 @@ bool is_resident(const Layout& layout) {
   };
   bool resident = true;
   for_each_node(layout, [&](const Layout& node) {
-    resident = resident && node.length().is_known();
-    if (const Leaf* leaf = node.as<Leaf>()) {
-      resident = resident && is_stored(leaf->values);
-    } else if (const Option* option = node.as<Option>()) {
-      resident = resident && (option->valid.constant() || is_stored(option->valid));
-    } else if (const List* list = node.as<List>()) {
-      const Segments& segments = list->segments;
-      resident =
-          resident && segments.total().is_known() &&
-          (segments.is_uniform() ? segments.width().is_known() : is_stored(segments.offsets()));
-    } else {
-      resident = resident && !node.as<Record>()->index;
-    }
+    resident = resident && node.length().is_known() &&
+               node.visit([&](const Leaf& leaf) { return is_stored(leaf.values); },
+                          [&](const List& list) {
+                            const Segments& segments = list.segments;
+                            return segments.total().is_known() &&
+                                   (segments.is_uniform() ? segments.width().is_known()
+                                                          : is_stored(segments.offsets()));
+                          },
+                          [](const Record& record) { return !record.index; },
+                          [&](const Option& option) {
+                            return option.valid.constant() || is_stored(option.valid);
+                          });
   });
   return resident;
 }

@@ -5,55 +5,58 @@ namespace {
 
 using Kind = Type::Kind;
 
-/// `budget` is the number of fields still to be described.
-Type describe(const Layout& layout, bool resolved, Index& budget) {
-  if (const Leaf* leaf = layout.as<Leaf>()) {
-    return {leaf->is_unknown ? Kind::unknown : Kind::number, leaf->values.dtype()};
-  }
-  if (const Option* option = layout.as<Option>()) {
-    return {.kind = Kind::option, .contents = {describe(option->content, resolved, budget)}};
-  }
-  if (const List* list = layout.as<List>()) {
-    if (list->is_text()) return {list->flavor == Flavor::string ? Kind::string : Kind::bytes};
-    Type type{.kind = list->is_regular() ? Kind::regular : Kind::list};
-    type.contents.push_back(describe(list->content, resolved, budget));
-    const Size& width = list->segments.width();
-    if (list->is_regular() && (resolved || width.is_known())) type.size = width.resolved();
+/// Reads a type off a layout.
+struct Describer {
+  bool resolves_sizes;
+  bool has_parameters;
+  /// The number of fields still to be described.
+  Index budget;
+
+  Type operator()(const Layout& layout) {
+    Type type = layout.visit(
+        [](const Leaf& leaf) {
+          return Type{leaf.is_unknown ? Kind::unknown : Kind::number, leaf.values.dtype()};
+        },
+        [&](const List& list) { return of_list(list); },
+        [&](const Record& record) { return of_record(record); },
+        [&](const Option& option) {
+          return Type{.kind = Kind::option, .contents = {(*this)(option.content)}};
+        });
+    if (has_parameters) type.parameters = layout.parameters();
     return type;
   }
-  const Record& record = *layout.as<Record>();
-  Type type{
-      .kind = Kind::record, .is_tuple = record.schema().is_tuple, .name = record.schema().name};
-  for (std::size_t i = 0; i < record.size() && budget-- > 0; ++i) {
-    type.fields.push_back(record.schema().fields[i]);
-    type.contents.push_back(describe(record.table->columns[i], resolved, budget));
-  }
-  return type;
-}
 
-void add_sizes(const Layout& layout, std::vector<Size>& sizes) {
-  if (const Option* option = layout.as<Option>()) add_sizes(option->content, sizes);
-  if (const List* list = layout.as<List>()) {
-    if (list->is_regular()) sizes.push_back(list->segments.width());
-    add_sizes(list->content, sizes);
+  Type of_list(const List& list) {
+    if (list.is_text()) return {list.flavor == Flavor::string ? Kind::string : Kind::bytes};
+    Type type{.kind = list.is_regular() ? Kind::regular : Kind::list};
+    type.contents.push_back((*this)(list.content));
+    const Size& width = list.segments.width();
+    if (list.is_regular() && (resolves_sizes || width.is_known())) type.size = width.resolved();
+    return type;
   }
-  if (const Record* record = layout.as<Record>()) {
-    for (const Layout& field : record->table->columns) add_sizes(field, sizes);
+
+  Type of_record(const Record& record) {
+    const Schema& schema = record.schema();
+    Type type{.kind = Kind::record, .is_tuple = schema.is_tuple, .name = schema.name};
+    for (std::size_t i = 0; i < record.size() && budget-- > 0; ++i) {
+      type.fields.push_back(schema.fields[i]);
+      type.contents.push_back((*this)(record.table->columns[i]));
+    }
+    return type;
   }
-}
+};
 
 }  // namespace
 
 Type type_of(const Layout& layout, bool resolved) {
-  Index budget = INT64_MAX;
-  return describe(layout, resolved, budget);
+  return Describer{.resolves_sizes = resolved, .has_parameters = true, .budget = INT64_MAX}(layout);
 }
 
 std::string brief_type(const Layout& layout) {
   // More fields than fit the width are described, so a type that is cut always ends in dots.
   constexpr std::size_t width = 96;
-  Index budget = 24;
-  const std::string whole = to_string(describe(layout, false, budget));
+  const std::string whole =
+      to_string(Describer{.resolves_sizes = false, .has_parameters = false, .budget = 24}(layout));
   std::size_t end = std::min(width, whole.size());
   while (end < whole.size() && (static_cast<unsigned char>(whole[end]) & 0xc0U) == 0x80U) --end;
   return end == whole.size() ? whole : whole.substr(0, end) + "...";
@@ -61,20 +64,21 @@ std::string brief_type(const Layout& layout) {
 
 std::vector<Size> sizes_in_type(const Layout& layout) {
   std::vector<Size> sizes;
-  add_sizes(layout, sizes);
+  for_each_node(layout, [&](const Layout& node) {
+    const List* list = node.as<List>();
+    if (list != nullptr && list->is_regular()) sizes.push_back(list->segments.width());
+  });
   return sizes;
 }
 
 int dimensions(const Layout& layout) {
-  const Option* option = layout.as<Option>();
-  const List* list = as_lists(option != nullptr ? option->content : layout);
-  return list != nullptr ? 1 + dimensions(list->content) : 0;
+  const Layout* inner = wrapped_by(layout);
+  return inner != nullptr ? int{layout.as<List>() != nullptr} + dimensions(*inner) : 0;
 }
 
 Layout innermost(const Layout& layout) {
-  Layout content = unwrap(layout).content;
-  const List* list = as_lists(content);
-  return list != nullptr ? innermost(list->content) : content;
+  const Layout* inner = wrapped_by(layout);
+  return inner != nullptr ? innermost(*inner) : layout;
 }
 
 std::vector<std::string> field_names(const Layout& layout) {

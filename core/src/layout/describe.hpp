@@ -12,7 +12,7 @@ namespace serrate::detail {
 /// The type of the items. Sizes that depend on the data are given only if `resolved`.
 Type type_of(const Layout& layout, bool resolved);
 
-/// The type of the items, cut short for a message.
+/// The type of the items, without parameters and cut short for a message.
 std::string brief_type(const Layout& layout);
 
 /// The sizes that the type shows.

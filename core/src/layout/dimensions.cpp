@@ -7,7 +7,7 @@ namespace serrate::detail {
 
 Layout as_var(const List& lists, const Column& live) {
   const List present = present_lists(lists, live);
-  return make_list(present.segments, present.content);
+  return make_list({present.segments, present.content, Flavor::var, lists.parameters});
 }
 
 Layout var_down_to(const Layout& array, int axis) {

@@ -26,14 +26,19 @@ Layout descend(const Layout& layout, int axis, int depth, const Column& live,
 }  // namespace
 
 Layout map_contents(const Layout& layout, const Column& live, const ItemChange& change) {
-  if (const Option* option = layout.as<Option>())
-    return make_option(option->valid, change(option->content, both(live, option->valid)));
-  if (layout.as<Record>() != nullptr)
-    return map_fields(layout, [&](const Layout& field) { return change(field, live); });
-  const List* list = as_lists(layout);
-  if (list == nullptr) return layout;
-  const Column inside = list->is_regular() ? list->segments.spread(live) : Column();
-  return make_list(list->segments, change(list->content, inside), list->flavor);
+  return layout.visit(
+      [&](const Leaf&) { return layout; },
+      [&](const List& list) {
+        if (list.is_text()) return layout;
+        const Column inside = list.is_regular() ? list.segments.spread(live) : Column();
+        return list.with_content(change(list.content, inside));
+      },
+      [&](const Record&) {
+        return map_fields(layout, [&](const Layout& field) { return change(field, live); });
+      },
+      [&](const Option& option) {
+        return option.with_content(change(option.content, both(live, option.valid)));
+      });
 }
 
 Layout at_items(const Layout& layout, int axis, const ItemChange& change) {

@@ -6,22 +6,73 @@
 
 namespace serrate::detail {
 
-Layout::Shared::Shared(std::variant<Leaf, List, Record, Option> node, Size items)
-    : kind(std::move(node)), length(std::move(items)) {
-  if (const List* list = std::get_if<List>(&kind)) {
-    has_lists = true;
-    min_depth = list->is_text() ? 0 : list->content.min_depth() + 1;
-    max_depth = list->is_text() ? 0 : list->content.max_depth() + 1;
-  } else if (const Option* option = std::get_if<Option>(&kind)) {
-    has_lists = option->content.has_lists();
-    min_depth = option->content.min_depth();
-    max_depth = option->content.max_depth();
-  } else if (const Record* record = std::get_if<Record>(&kind)) {
-    has_lists = record->table->has_lists;
-    min_depth = record->table->min_depth;
-    max_depth = record->table->max_depth;
-  }
+Layout::Shared::Shared(Kind node, Size items) : kind(std::move(node)), length(std::move(items)) {
+  const auto inherit = [&](const Layout& content, const NodeParameters& own) {
+    has_lists = content.has_lists();
+    has_parameters = content.has_parameters() || !own.empty();
+    min_depth = content.min_depth();
+    max_depth = content.max_depth();
+  };
+  visit_kind(
+      kind, [&](const Leaf& leaf) { has_parameters = !leaf.parameters.empty(); },
+      [&](const List& list) {
+        inherit(list.content, list.parameters);
+        has_lists = true;
+        min_depth = list.is_text() ? 0 : min_depth + 1;
+        max_depth = list.is_text() ? 0 : max_depth + 1;
+      },
+      [&](const Record& record) {
+        has_lists = record.table->has_lists;
+        has_parameters = record.table->has_parameters;
+        min_depth = record.table->min_depth;
+        max_depth = record.table->max_depth;
+      },
+      [&](const Option& option) { inherit(option.content, option.parameters); });
 }
+
+const NodeParameters& Layout::parameters() const {
+  return *visit([](const Leaf& leaf) { return &leaf.parameters; },
+                [](const List& list) { return &list.parameters; },
+                [](const Record& record) { return &record.schema().parameters; },
+                [](const Option& option) { return &option.parameters; });
+}
+
+Layout Layout::with_parameters(const NodeParameters& replacement) const {
+  if (replacement.empty() && parameters().empty()) return *this;
+  const auto relabelled = [&](auto node) {
+    node.parameters = replacement;
+    return Layout(std::move(node), length());
+  };
+  return visit([&](const Leaf& leaf) { return leaf.is_unknown ? *this : relabelled(leaf); },
+               [&](const List& list) { return relabelled(list); },
+               [&](const Record& record) {
+                 Schema schema = record.schema();
+                 schema.parameters = replacement;
+                 return record.with_table(std::move(schema), record.table->columns, length());
+               },
+               [&](const Option& option) { return relabelled(option); });
+}
+
+Layout Leaf::with_values(const Column& replacement) const {
+  return {Leaf{replacement, is_unknown, parameters}, replacement.size()};
+}
+
+Layout List::with(Segments other_segments, Layout other_content) const {
+  const Size count = other_segments.count();
+  return {List{std::move(other_segments), std::move(other_content), flavor, parameters}, count};
+}
+
+Layout List::with_content(Layout replacement) const {
+  return with(segments, std::move(replacement));
+}
+
+Layout Option::with(const Column& other_valid, const Layout& other_content) const {
+  Layout option = make_option(other_valid, other_content);
+  if (parameters.empty() || !other_valid) return option;
+  return option.with_parameters(option.parameters().with(parameters));
+}
+
+Layout Option::with_content(const Layout& replacement) const { return with(valid, replacement); }
 
 Schema Schema::tuple(std::size_t size, std::string name) {
   Schema schema{{}, true, std::move(name)};
@@ -45,6 +96,12 @@ std::vector<Layout> Record::fields() const {
   return all;
 }
 
+Layout Record::with_table(Schema other_schema, std::vector<Layout> columns,
+                          const Size& length) const {
+  const Layout whole = make_record(std::move(other_schema), std::move(columns), length);
+  return {Record{whole.as<Record>()->table, index, live}, length};
+}
+
 Layout make_leaf(Column values) {
   values = fill(values, 1);
   return {Leaf{values}, values.size()};
@@ -66,7 +123,9 @@ Layout make_regular(const Size& count, const Size& width, Layout content) {
 Layout make_record(Schema schema, std::vector<Layout> fields, const Size& length) {
   Record::Table table{std::move(schema), std::move(fields)};
   table.min_depth = table.columns.empty() ? 0 : INT32_MAX;
+  table.has_parameters = !table.schema.parameters.empty();
   for (const Layout& column : table.columns) {
+    table.has_parameters = table.has_parameters || column.has_parameters();
     table.has_lists = table.has_lists || column.has_lists();
     table.min_depth = std::min(table.min_depth, column.min_depth());
     table.max_depth = std::max(table.max_depth, column.max_depth());
@@ -76,14 +135,30 @@ Layout make_record(Schema schema, std::vector<Layout> fields, const Size& length
 
 Layout make_option(const Column& valid, const Layout& content) {
   if (!valid) return content;
-  const Unwrapped inner = unwrap(content);
-  return {Option{both(fill(valid, content.length()), inner.valid), inner.content},
+  const Column mask = fill(valid, content.length());
+  const Option* inner = content.as<Option>();
+  return {inner != nullptr ? Option{both(mask, inner->valid), inner->content, inner->parameters}
+                           : Option{mask, content},
           content.length()};
 }
 
 Unwrapped unwrap(const Layout& layout) {
   const Option* option = layout.as<Option>();
   return option != nullptr ? Unwrapped{option->content, option->valid} : Unwrapped{layout, {}};
+}
+
+Layout rewrap(const Layout& model, const Column& valid, const Layout& content) {
+  const Option* option = model.as<Option>();
+  return option != nullptr ? option->with(valid, content) : make_option(valid, content);
+}
+
+const Layout* wrapped_by(const Layout& layout) {
+  using Inner = const Layout*;
+  return layout.visit(
+      [](const Leaf&) -> Inner { return nullptr; },
+      [](const List& list) -> Inner { return list.is_text() ? nullptr : &list.content; },
+      [](const Record&) -> Inner { return nullptr; },
+      [](const Option& option) -> Inner { return &option.content; });
 }
 
 }  // namespace serrate::detail

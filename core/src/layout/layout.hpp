@@ -1,4 +1,7 @@
 // How an array is made of flat columns. There are four kinds of node, and all are immutable.
+//
+// `make_*` gives a new node, which has no parameters. A node's `with*` members rebuild it around
+// other parts, and keep everything else that it says.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +13,7 @@
 #include <vector>
 
 #include "graph/segments.hpp"
+#include "serrate/node_parameters.hpp"
 
 namespace serrate::detail {
 
@@ -24,6 +28,17 @@ class Layout {
   /// The node as that kind, or null.
   template <class Kind>
   [[nodiscard]] const Kind* as() const;
+
+  /// Calls the one of `cases` that takes this kind of node. There must be a case for each kind by
+  /// name, so a new kind stops the build wherever it needs a rule.
+  template <class... Cases>
+  decltype(auto) visit(const Cases&... cases) const;
+
+  /// The parameters that are only carried along. See layout/parameters.hpp for the others.
+  [[nodiscard]] const NodeParameters& parameters() const;
+  /// Whether this node or one inside it has such parameters.
+  [[nodiscard]] bool has_parameters() const;
+  [[nodiscard]] Layout with_parameters(const NodeParameters& replacement) const;
 
   /// Whether there are lists or strings at any depth.
   [[nodiscard]] bool has_lists() const;
@@ -44,6 +59,9 @@ struct Leaf {
   Column values;
   /// The items of a list that has none, which merge with any type and otherwise act as float64.
   bool is_unknown = false;
+  NodeParameters parameters{};
+
+  [[nodiscard]] Layout with_values(const Column& replacement) const;
 };
 
 /// What a list is to its user. A `var` list may still have uniform segments.
@@ -54,7 +72,10 @@ struct List {
   Segments segments;
   Layout content;
   Flavor flavor;
+  NodeParameters parameters{};
 
+  [[nodiscard]] Layout with(Segments other_segments, Layout other_content) const;
+  [[nodiscard]] Layout with_content(Layout replacement) const;
   [[nodiscard]] bool is_regular() const { return flavor == Flavor::regular; }
   [[nodiscard]] bool is_text() const { return flavor == Flavor::string || flavor == Flavor::bytes; }
 };
@@ -64,6 +85,7 @@ struct Schema {
   std::vector<std::string> fields;
   bool is_tuple = false;
   std::string name{};
+  NodeParameters parameters{};
 
   static Schema tuple(std::size_t size, std::string name = {});
   [[nodiscard]] std::optional<std::size_t> find(std::string_view field) const;
@@ -76,6 +98,7 @@ struct Record {
     Schema schema;
     std::vector<Layout> columns;
     bool has_lists = false;
+    bool has_parameters = false;
     int min_depth = 0;
     int max_depth = 0;
   };
@@ -89,6 +112,10 @@ struct Record {
   [[nodiscard]] std::size_t size() const { return table->columns.size(); }
   [[nodiscard]] Layout field(std::size_t number) const;
   [[nodiscard]] std::vector<Layout> fields() const;
+
+  /// `length` records of other `columns` for the same table, whose selection stays deferred.
+  [[nodiscard]] Layout with_table(Schema other_schema, std::vector<Layout> columns,
+                                  const Size& length) const;
 };
 
 /// The content has an item for every position, and is not itself an option. Under a missing value,
@@ -96,17 +123,42 @@ struct Record {
 struct Option {
   Column valid;
   Layout content;
+  NodeParameters parameters{};
+
+  /// As `make_option`.
+  [[nodiscard]] Layout with(const Column& other_valid, const Layout& other_content) const;
+  [[nodiscard]] Layout with_content(const Layout& replacement) const;
 };
 
 struct Layout::Shared {
-  std::variant<Leaf, List, Record, Option> kind;
+  using Kind = std::variant<Leaf, List, Record, Option>;
+
+  Kind kind;
   Size length;
   bool has_lists = false;
+  bool has_parameters = false;
   int min_depth = 0;
   int max_depth = 0;
 
-  Shared(std::variant<Leaf, List, Record, Option> node, Size items);
+  Shared(Kind node, Size items);
 };
+
+template <class... Cases>
+struct Overloads : Cases... {
+  using Cases::operator()...;
+};
+
+/// `Layout::visit`, for a node that is in no layout yet.
+template <class Kinds, class... Cases>
+decltype(auto) visit_kind(const Kinds& kind, const Cases&... cases) {
+  static_assert(sizeof...(Cases) == std::variant_size_v<Kinds>, "each kind of node needs a case");
+  return std::visit(Overloads<Cases...>{cases...}, kind);
+}
+
+template <class... Cases>
+decltype(auto) Layout::visit(const Cases&... cases) const {
+  return visit_kind(node_->kind, cases...);
+}
 
 template <class Kind>
 Layout::Layout(Kind kind, Size length)
@@ -119,6 +171,7 @@ const Kind* Layout::as() const {
 
 inline const Size& Layout::length() const { return node_->length; }
 inline bool Layout::has_lists() const { return node_->has_lists; }
+inline bool Layout::has_parameters() const { return node_->has_parameters; }
 inline int Layout::min_depth() const { return node_->min_depth; }
 inline int Layout::max_depth() const { return node_->max_depth; }
 
@@ -147,6 +200,25 @@ struct Unwrapped {
   Column valid;
 };
 Unwrapped unwrap(const Layout& layout);
+
+/// The inverse of `unwrap`: as `make_option`, with the parameters of the option that `model` is, if
+/// it is one.
+Layout rewrap(const Layout& model, const Column& valid, const Layout& content);
+
+/// The content of an option or of a dimension; null for numbers, strings and records.
+const Layout* wrapped_by(const Layout& layout);
+
+/// Calls `action` for the node and then for every node inside it. The fields of records are taken
+/// as they are stored, without a deferred selection.
+template <class Action>
+void for_each_node(const Layout& layout, const Action& action) {
+  action(layout);
+  layout.visit([](const Leaf&) {}, [&](const List& list) { for_each_node(list.content, action); },
+               [&](const Record& record) {
+                 for (const Layout& field : record.table->columns) for_each_node(field, action);
+               },
+               [&](const Option& option) { for_each_node(option.content, action); });
+}
 
 /// The same record, with `change` applied to each field.
 template <class Change>

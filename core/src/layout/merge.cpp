@@ -5,6 +5,7 @@
 #include "array/operation.hpp"
 #include "graph/primitives.hpp"
 #include "layout/describe.hpp"
+#include "layout/parameters.hpp"
 #include "layout/take.hpp"
 
 namespace serrate::detail {
@@ -116,15 +117,21 @@ Layout merge(std::span<const Layout> parts) {
       item.content = take(model, fill(0, length), fill(truth(false), length));
   }
 
-  const Layout merged = model.as<Leaf>() != nullptr   ? merge_numbers(items)
-                        : model.as<List>() != nullptr ? merge_lists(items)
-                                                      : merge_records(items);
+  CommonParameters common;
+  for (const Unwrapped& item : items) common.add(item.content);
+  const Layout merged =
+      common.on(model.visit([&](const Leaf&) { return merge_numbers(items); },
+                            [&](const List&) { return merge_lists(items); },
+                            [&](const Record&) { return merge_records(items); },
+                            [&](const Option&) -> Layout { refuse(model, model); }));
   // A regular dimension inside may have become a `var` one, which must be empty where missing.
   const bool is_changed =
       valid && merged.has_lists() && std::ranges::any_of(items, [&](const Unwrapped& item) {
         return item.valid && sizes_in_type(item.content).size() != sizes_in_type(merged).size();
       });
-  return is_changed ? masked(merged, fill(valid, merged.length())) : make_option(valid, merged);
+  return with_common_parameters<Option>(
+      is_changed ? masked(merged, fill(valid, merged.length())) : make_option(valid, merged),
+      parts);
 }
 
 }  // namespace serrate::detail

@@ -8,7 +8,7 @@
 namespace serrate::detail {
 
 /// The items of all `parts`. Numbers are promoted, and an option or a `var` list in any part makes
-/// one in the result.
+/// one in the result. Each node keeps the parameters on which the parts agree.
 /// @throws NotImplementedError if only a union could hold them.
 Layout merge(std::span<const Layout> parts);
 

@@ -100,13 +100,12 @@ Layout transform_groups(const Grouped& groups, const GroupAction& change) {
   const Layout changed = transform_groups(inner_groups(groups, *lists, to), change);
   const Size& total = lists->segments.total();
   const Layout in_place = take(changed, scatter(iota(total), to.positions, total));
-  return make_option(valid, make_list(lists->segments, in_place, lists->flavor));
+  return rewrap(groups.items, valid, lists->with_content(in_place));
 }
 
 Layout transform_along(const Layout& layout, int axis, const GroupAction& change) {
   return at_axis(layout, axis, [&](const List& lists, const Column& /*live*/) {
-    return make_list(lists.segments, transform_groups({lists.segments, lists.content}, change),
-                     lists.flavor);
+    return lists.with_content(transform_groups({lists.segments, lists.content}, change));
   });
 }
 

@@ -10,19 +10,19 @@ Layout take_lists(const List& list, const Column& index, const Column& live) {
     const Segments to = Segments::uniform(index.size(), from.width());
     const Column positions =
         first ? iota(to.total(), *first * from.width()) : to.positions_from(from.start_of(index));
-    return make_list(to, take(list.content, positions, to.spread(live)), list.flavor);
+    return list.with(to, take(list.content, positions, to.spread(live)));
   }
   if (first && !live) {
     // A run of lists needs no new positions for its items.
     const Size start = first->is(0) ? Size(0) : size_from(element(from.offsets(), *first));
     const Size total = size_from(element(from.offsets(), *first + index.size())) - start;
     const Column offsets = slice(from.offsets(), *first, index.size() + 1) - start;
-    return make_list(Segments::from_offsets(offsets, index.size(), total),
-                     take(list.content, iota(total, start)), list.flavor);
+    return list.with(Segments::from_offsets(offsets, index.size(), total),
+                     take(list.content, iota(total, start)));
   }
   const Column counts = from.count_of(index);
   const Segments to = Segments::from_counts(live ? where(live, counts, 0) : counts);
-  return make_list(to, take(list.content, to.positions_from(from.start_of(index))), list.flavor);
+  return list.with(to, take(list.content, to.positions_from(from.start_of(index))));
 }
 
 }  // namespace
@@ -32,19 +32,21 @@ Layout take(const Layout& layout, const Column& index, const Column& live) {
   const std::optional<Size> first = index.counts_from();
   if (!needed && first && first->is(0) && index.size().is(layout.length())) return layout;
 
-  if (const Leaf* leaf = layout.as<Leaf>()) {
-    return {Leaf{gather(leaf->values, index), leaf->is_unknown}, index.size()};
-  }
-  if (const Option* option = layout.as<Option>()) {
-    return make_option(gather(option->valid, index), take(option->content, index, needed));
-  }
-  if (const Record* record = layout.as<Record>()) {
-    const Column was_live = record->live ? gather(record->live, index) : Column();
-    return {Record{record->table, record->index ? gather(record->index, index) : index,
-                   both(was_live, needed)},
-            index.size()};
-  }
-  return take_lists(*layout.as<List>(), index, needed);
+  return layout.visit(
+      [&](const Leaf& leaf) {
+        return Layout(Leaf{gather(leaf.values, index), leaf.is_unknown, leaf.parameters},
+                      index.size());
+      },
+      [&](const List& list) { return take_lists(list, index, needed); },
+      [&](const Record& record) {
+        const Column was_live = record.live ? gather(record.live, index) : Column();
+        return Layout(Record{record.table, record.index ? gather(record.index, index) : index,
+                             both(was_live, needed)},
+                      index.size());
+      },
+      [&](const Option& option) {
+        return option.with(gather(option.valid, index), take(option.content, index, needed));
+      });
 }
 
 Layout blank(const Layout& layout, const Column& live) {
@@ -53,7 +55,8 @@ Layout blank(const Layout& layout, const Column& live) {
 
 List present_lists(const List& list, const Column& valid) {
   if (!valid || !list.is_regular()) return list;
-  return *blank(make_list(list.segments, list.content), valid).as<List>();
+  const List var{list.segments, list.content, Flavor::var, list.parameters};
+  return *blank(make_list(var), valid).as<List>();
 }
 
 List filter(const List& list, const Column& keep) {

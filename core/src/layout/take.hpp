@@ -32,8 +32,6 @@ List filter(const List& list, const Column& keep);
 /// Removes the missing items of each list, and the option from their type.
 List without_missing(const List& list);
 
-inline Layout make_list(const List& list) {
-  return make_list(list.segments, list.content, list.flavor);
-}
+inline Layout make_list(const List& list) { return list.with_content(list.content); }
 
 }  // namespace serrate::detail

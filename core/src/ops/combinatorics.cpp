@@ -61,7 +61,7 @@ Layout combine(const List& lists, int n, bool replacement, const Schema& schema,
     const Index moved = replacement ? static_cast<Index>(fields.size()) : 0;
     fields.push_back(take(source, last - gather(distances, rank) - moved));
   }
-  return make_list(to, make_record(schema, std::move(fields), to.total()), lists.flavor);
+  return lists.with(to, make_record(schema, std::move(fields), to.total()));
 }
 
 Array combinations_of(const char* name, Members members, const Array& array, int n,
@@ -72,7 +72,7 @@ Array combinations_of(const char* name, Members members, const Array& array, int
     fail(ErrorKind::value, text("n must be from 1 to ", most_members, ", not ", n));
   const Schema schema =
       schema_for(options.fields.empty() ? std::nullopt : std::optional(options.fields),
-                 static_cast<std::size_t>(n), options.with_name);
+                 static_cast<std::size_t>(n), options.with_name, options.parameters);
   return operation.finish(
       at_axis(operation[0], options.axis, [&](const List& lists, const Column&) {
         return combine(lists, n, options.replacement, schema, members);
@@ -143,7 +143,8 @@ Array product_of(const char* name, Members members, const Columns& arrays,
   const Operation operation(name, where, arrays.values);
   const std::vector<Layout>& inputs = operation.layouts();
   if (inputs.empty()) fail(ErrorKind::value, "there must be at least one array");
-  const Schema schema = schema_for(arrays.names, inputs.size(), options.with_name);
+  const Schema schema =
+      schema_for(arrays.names, inputs.size(), options.with_name, options.parameters);
   std::vector<bool> nested(inputs.size() - 1, options.nested);
   for (const int after : options.nested_after) {
     if (after < 0 || static_cast<std::size_t>(after) >= nested.size()) {

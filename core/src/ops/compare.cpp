@@ -52,42 +52,43 @@ class Comparison {
     const auto holds = [&](const Column& flags) {
       return all_true(a.valid ? flags | opposite(shared(a.valid)) : flags);
     };
-    if (const auto [x, y] = as_both<Option>(a, b); x != nullptr) {
-      return holds(equal(shared(x->valid), shared(y->valid))) &
-             same({x->content, both(a.valid, x->valid)}, {y->content, both(b.valid, y->valid)});
-    }
-    if (const auto [x, y] = as_both<Leaf>(a, b); x != nullptr && are_alike(*x, *y)) {
-      return holds(test_(shared(x->values), shared(y->values)));
-    }
-    if (const auto [x, y] = as_both<List>(a, b); x != nullptr && are_alike(*x, *y)) {
-      const List first = present_lists(*x, a.valid);
-      const List second = present_lists(*y, b.valid);
-      const Column same_counts =
-          x->is_regular() && y->is_regular()
-              ? equal(Column(x->segments.width()), Column(y->segments.width()))
-              : holds(equal(shared(first.segments.counts()), shared(second.segments.counts())));
-      const Comparison inner = x->is_text() ? Comparison(likeness_, &detail::equal) : *this;
-      return same_counts & inner.same({first.content, {}}, {second.content, {}});
-    }
-    if (const auto [x, y] = as_both<Record>(a, b); x != nullptr && are_alike(*x, *y)) {
-      Column verdict = truth(true);
-      for (std::size_t i = 0; i < x->size(); ++i) {
-        const std::optional<std::size_t> other = y->schema().find(x->schema().fields[i]);
-        if (!other) return truth(false);
-        verdict = verdict & same({x->field(i), a.valid}, {y->field(*other), b.valid});
-      }
-      return verdict;
-    }
-    return truth(false);
-  }
-
-  /// Both nodes as that kind, or two nulls.
-  template <class Kind>
-  static std::pair<const Kind*, const Kind*> as_both(const Unwrapped& a, const Unwrapped& b) {
-    const Kind* first = a.content.as<Kind>();
-    const Kind* second = b.content.as<Kind>();
-    if (first == nullptr || second == nullptr) return {};
-    return {first, second};
+    if (likeness_.check_parameters && a.content.parameters() != b.content.parameters())
+      return truth(false);
+    return a.content.visit(
+        [&](const Leaf& x) {
+          const Leaf* y = b.content.as<Leaf>();
+          if (y == nullptr || !are_alike(x, *y)) return truth(false);
+          return holds(test_(shared(x.values), shared(y->values)));
+        },
+        [&](const List& x) {
+          const List* y = b.content.as<List>();
+          if (y == nullptr || !are_alike(x, *y)) return truth(false);
+          const List first = present_lists(x, a.valid);
+          const List second = present_lists(*y, b.valid);
+          const Column same_counts =
+              x.is_regular() && y->is_regular()
+                  ? equal(Column(x.segments.width()), Column(y->segments.width()))
+                  : holds(equal(shared(first.segments.counts()), shared(second.segments.counts())));
+          const Comparison inner = x.is_text() ? Comparison(likeness_, &detail::equal) : *this;
+          return same_counts & inner.same({first.content, {}}, {second.content, {}});
+        },
+        [&](const Record& x) {
+          const Record* y = b.content.as<Record>();
+          if (y == nullptr || !are_alike(x, *y)) return truth(false);
+          Column verdict = truth(true);
+          for (std::size_t i = 0; i < x.size(); ++i) {
+            const std::optional<std::size_t> other = y->schema().find(x.schema().fields[i]);
+            if (!other) return truth(false);
+            verdict = verdict & same({x.field(i), a.valid}, {y->field(*other), b.valid});
+          }
+          return verdict;
+        },
+        [&](const Option& x) {
+          const Option* y = b.content.as<Option>();
+          if (y == nullptr) return truth(false);
+          return holds(equal(shared(x.valid), shared(y->valid))) &
+                 same({x.content, both(a.valid, x.valid)}, {y->content, both(b.valid, y->valid)});
+        });
   }
 
   [[nodiscard]] bool are_alike(const Leaf& a, const Leaf& b) const {

@@ -11,6 +11,7 @@
 #include "layout/broadcast.hpp"
 #include "layout/describe.hpp"
 #include "layout/merge.hpp"
+#include "layout/parameters.hpp"
 #include "layout/take.hpp"
 #include "layout/text.hpp"
 #include "ops/samples.hpp"
@@ -38,8 +39,9 @@ Layout choose_items(const Level& level) {
   if (first_valid || second_valid) {
     valid = where(condition, both(first_valid, truth(true)), both(second_valid, truth(true)));
   }
+  const Layout chosen = make_leaf(where(condition, cast(a, dtype), cast(b, dtype)));
   return make_option(both(is_decided, valid),
-                     make_leaf(where(condition, cast(a, dtype), cast(b, dtype))));
+                     chosen.with_parameters(first.parameters().shared_with(second.parameters())));
 }
 
 /// Whether there is one flag for each pair of lists, which then need not be equally long.
@@ -112,7 +114,12 @@ Array ufunc(std::string_view name, std::span<const Operand> operands, CallSite w
         numbers.at(i).values = numbers_in(level.inputs[next++], function.name);
     }
     const Column result = function(std::span(numbers).first(operands.size()), level.live);
-    return make_leaf(fill(result, level.length()));
+    // A single value counts as a plain number, which has no say in the parameters.
+    CommonParameters common;
+    for (std::size_t i = 0; i < arrays.size(); ++i) {
+      if (arrays[i].max_depth() > 0) common.add(level.inputs[i]);
+    }
+    return common.on(make_leaf(fill(result, level.length())));
   };
   if (std::optional<Layout> result =
           through_shared_lists(arrays.front(), arrays.back(), on_numbers)) {

@@ -4,21 +4,31 @@
 
 #include "array/operation.hpp"
 #include "layout/describe.hpp"
+#include "layout/parameters.hpp"
 
 namespace serrate::detail {
 
-Layout at_records(const Layout& layout, const std::string& wanted,
+Layout at_records(const Layout& layout, const std::string& wanted, Surroundings surroundings,
                   const std::function<Layout(const Record&, const Size& length)>& change) {
-  if (const Record* record = layout.as<Record>()) return change(*record, layout.length());
-  if (const Option* option = layout.as<Option>()) {
-    return make_option(option->valid, at_records(option->content, wanted, change));
-  }
-  const List* list = as_lists(layout);
-  if (list == nullptr) {
+  const auto refuse = [&]() -> Layout {
     fail(ErrorKind::field,
          text("no field ", in_quotes(wanted), " in ", brief_type(layout), ", which is no record"));
-  }
-  return make_list(list->segments, at_records(list->content, wanted, change), list->flavor);
+  };
+  const auto inside = [&](const Layout& content) {
+    return at_records(content, wanted, surroundings, change);
+  };
+  const bool keeps = surroundings == Surroundings::keep_parameters;
+  return layout.visit([&](const Leaf&) { return refuse(); },
+                      [&](const List& list) {
+                        if (list.is_text()) return refuse();
+                        return keeps ? list.with_content(inside(list.content))
+                                     : make_list(list.segments, inside(list.content), list.flavor);
+                      },
+                      [&](const Record& record) { return change(record, layout.length()); },
+                      [&](const Option& option) {
+                        return keeps ? option.with_content(inside(option.content))
+                                     : make_option(option.valid, inside(option.content));
+                      });
 }
 
 std::size_t field_number(const Record& record, const std::string& name) {
@@ -34,14 +44,14 @@ std::size_t field_number(const Record& record, const std::string& name) {
 }
 
 Layout project(const Layout& layout, const std::string& name) {
-  return at_records(layout, name, [&](const Record& record, const Size&) {
-    return record.field(field_number(record, name));
-  });
+  return at_records(
+      layout, name, Surroundings::lose_parameters,
+      [&](const Record& record, const Size&) { return record.field(field_number(record, name)); });
 }
 
 Schema schema_for(const std::optional<std::vector<std::string>>& names, std::size_t count,
-                  const std::string& record_name) {
-  if (!names) return Schema::tuple(count, record_name);
+                  const std::string& record_name, const NodeParameters& parameters) {
+  if (!names) return with_all_parameters(Schema::tuple(count, record_name), parameters);
   if (names->size() != count) {
     fail(ErrorKind::value, text("there must be ", counted(static_cast<Index>(count), "field name"),
                                 ", not ", names->size()));
@@ -51,7 +61,7 @@ Schema schema_for(const std::optional<std::vector<std::string>>& names, std::siz
     if (!seen.insert(name).second)
       fail(ErrorKind::value, text("the field ", in_quotes(name), " is named twice"));
   }
-  return {*names, false, record_name};
+  return with_all_parameters(Schema{*names, false, record_name}, parameters);
 }
 
 }  // namespace serrate::detail

@@ -52,7 +52,7 @@ Layout take_from_lists(const List& lists, const List& index, int depth, const Co
       lists.segments, index.segments, {}, depth, ErrorKind::index,
       leaf != nullptr ? "the mask does not fit the array" : "the index does not fit the array");
   if (leaf != nullptr) return take_by_mask(lists, leaf->values, valid, depth, rest);
-  return make_list(lists.segments, take_jagged(lists.content, index.content, {}, depth + 1, rest));
+  return lists.with_content(take_jagged(lists.content, index.content, {}, depth + 1, rest));
 }
 
 }  // namespace
@@ -129,9 +129,9 @@ Layout take_jagged(const Layout& layout, const Layout& index, const Column& live
   const Column valid = both(has_content, has_selection);
   const Column alive = both(live, valid);
   if (content.as<Record>() != nullptr) {
-    return make_option(valid, map_fields(content, [&](const Layout& field) {
-                         return take_jagged(field, selection, alive, depth, rest);
-                       }));
+    return rewrap(layout, valid, map_fields(content, [&](const Layout& field) {
+                    return take_jagged(field, selection, alive, depth, rest);
+                  }));
   }
   if (as_lists(selection) == nullptr) {
     fail(ErrorKind::type,
@@ -142,8 +142,9 @@ Layout take_jagged(const Layout& layout, const Layout& index, const Column& live
   const auto living = [&](const Layout& lists, const Column& own) {
     return present_lists(*as_lists(own.is(alive) ? lists : blank(lists, alive)), alive);
   };
-  return make_option(valid, take_from_lists(living(content, has_content),
-                                            living(selection, has_selection), depth, rest));
+  return rewrap(
+      layout, valid,
+      take_from_lists(living(content, has_content), living(selection, has_selection), depth, rest));
 }
 
 }  // namespace serrate::detail

@@ -16,13 +16,17 @@ using namespace detail;
 
 /// A field that is itself missing stays, since its record would otherwise lack it.
 Layout drop_everywhere(const Layout& layout) {
-  if (const Option* option = layout.as<Option>()) {
-    return masked(drop_everywhere(option->content), option->valid);
-  }
-  if (layout.as<Record>() != nullptr) return map_fields(layout, &drop_everywhere);
-  if (as_lists(layout) == nullptr) return layout;
-  const List kept = without_missing(*as_lists(layout));
-  return make_list(kept.segments, drop_everywhere(kept.content));
+  return layout.visit(
+      [&](const Leaf&) { return layout; },
+      [&](const List& list) {
+        if (list.is_text()) return layout;
+        const List kept = without_missing(list);
+        return make_list(kept.segments, drop_everywhere(kept.content));
+      },
+      [&](const Record&) { return map_fields(layout, &drop_everywhere); },
+      [](const Option& option) {
+        return option.with_content(blank(drop_everywhere(option.content), option.valid));
+      });
 }
 
 Layout missing_flags(const Layout& items) {
@@ -38,7 +42,8 @@ Layout fill_items(const Layout& items, const Layout& value, const Column& live) 
   if (numbers != nullptr && number != nullptr && !numbers->is_unknown) {
     const DType dtype = promote(numbers->values.dtype(), number->values.dtype());
     return make_leaf(
-        where(valid, cast(numbers->values, dtype), cast(element(number->values, 0), dtype)));
+               where(valid, cast(numbers->values, dtype), cast(element(number->values, 0), dtype)))
+        .with_parameters(numbers->parameters);
   }
   const Size& length = items.length();
   return take(merge(std::array{content, value}), where(valid, iota(length), length), live);
@@ -69,7 +74,8 @@ Layout pad(const List& lists, const Column& live, Index target, bool clip) {
   }();
   const Column valid = to.ranks() < to.spread(from.counts());
   return make_list(to, take_or_none(lists.content, to.positions_from(from.starts()), valid),
-                   regular ? Flavor::regular : Flavor::var);
+                   regular ? Flavor::regular : Flavor::var)
+      .with_parameters(lists.parameters);
 }
 
 }  // namespace

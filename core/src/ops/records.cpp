@@ -41,28 +41,23 @@ Layout set_path(const Layout& base, const Layout& value, std::span<const std::st
       });
 }
 
-/// Records of other `columns` from the same table, whose selection stays deferred.
-Layout with_columns(const Record& record, const Size& length, Schema schema,
-                    std::vector<Layout> columns) {
-  const Layout table = make_record(std::move(schema), std::move(columns), length);
-  return {Record{table.as<Record>()->table, record.index, record.live}, length};
-}
-
 Layout remove_path(const Layout& layout, std::span<const std::string> path) {
   if (innermost(layout).as<Record>() == nullptr) return layout;
-  return at_records(layout, path[0], [&](const Record& record, const Size& length) {
-    const std::size_t number = field_number(record, path[0]);
-    Schema schema = record.schema();
-    std::vector<Layout> columns = record.table->columns;
-    if (path.size() > 1) {
-      columns[number] = remove_path(columns[number], path.subspan(1));
-    } else {
-      columns.erase(columns.begin() + static_cast<Index>(number));
-      schema.fields.erase(schema.is_tuple ? schema.fields.end() - 1
-                                          : schema.fields.begin() + static_cast<Index>(number));
-    }
-    return with_columns(record, length, std::move(schema), std::move(columns));
-  });
+  return at_records(
+      layout, path[0], Surroundings::keep_parameters,
+      [&](const Record& record, const Size& length) {
+        const std::size_t number = field_number(record, path[0]);
+        Schema schema = record.schema();
+        std::vector<Layout> columns = record.table->columns;
+        if (path.size() > 1) {
+          columns[number] = remove_path(columns[number], path.subspan(1));
+        } else {
+          columns.erase(columns.begin() + static_cast<Index>(number));
+          schema.fields.erase(schema.is_tuple ? schema.fields.end() - 1
+                                              : schema.fields.begin() + static_cast<Index>(number));
+        }
+        return record.with_table(std::move(schema), std::move(columns), length);
+      });
 }
 
 }  // namespace
@@ -73,7 +68,8 @@ Array zip(const Columns& columns, const ZipOptions& options, CallSite where) {
   if (columns.values.empty()) fail(ErrorKind::value, "there must be at least one array to zip");
   if (options.depth_limit && *options.depth_limit < 1)
     fail(ErrorKind::value, "depth_limit must be at least 1");
-  const Schema schema = schema_for(columns.names, columns.values.size(), options.with_name);
+  const Schema schema =
+      schema_for(columns.names, columns.values.size(), options.with_name, options.parameters);
   const Align align = options.right_broadcast ? Align::numpy : Align::left;
   return operation.finish(
       broadcast(operation.layouts(), align, [&](const Level& level) -> std::optional<Layout> {
@@ -140,12 +136,13 @@ Array without_field(const Array& array, const std::string& name, CallSite where)
 Array with_name(const Array& array, const std::string& name, CallSite where) {
   const Operation operation("with_name", where, array);
   if (innermost(operation[0]).as<Record>() == nullptr) return array;
-  return operation.finish(
-      at_records(operation[0], "", [&](const Record& record, const Size& length) {
-        Schema schema = record.schema();
-        schema.name = name;
-        return with_columns(record, length, std::move(schema), record.table->columns);
-      }));
+  return operation.finish(at_records(operation[0], "", Surroundings::keep_parameters,
+                                     [&](const Record& record, const Size& length) {
+                                       Schema schema = record.schema();
+                                       schema.name = name;
+                                       return record.with_table(std::move(schema),
+                                                                record.table->columns, length);
+                                     }));
 }
 
 }  // namespace serrate

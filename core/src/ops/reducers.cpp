@@ -5,6 +5,7 @@
 #include "graph/reals.hpp"
 #include "layout/axis.hpp"
 #include "layout/describe.hpp"
+#include "layout/parameters.hpp"
 #include "ops/promotion.hpp"
 #include "ops/samples.hpp"
 
@@ -94,10 +95,11 @@ Column accumulate_any(Fold kind, const Groups& groups) {
 
 Layout reduce_along(const Layout& layout, Axis axis, bool keepdims, const GroupAction& reduce) {
   if (axis) {
-    return at_axis(layout, *axis, [&](const List& lists, const Column&) {
-      const Layout results = reduce_groups({lists.segments, lists.content}, reduce);
-      return keepdims ? make_regular(lists.segments.count(), 1, results) : results;
-    });
+    return at_axis(without_carried_parameters(layout), *axis,
+                   [&](const List& lists, const Column&) {
+                     const Layout results = reduce_groups({lists.segments, lists.content}, reduce);
+                     return keepdims ? make_regular(lists.segments.count(), 1, results) : results;
+                   });
   }
   const Layout items = all_items(layout);
   Layout result = reduce({Segments::uniform(1, items.length()), items});

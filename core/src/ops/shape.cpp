@@ -49,7 +49,8 @@ Layout as_regular(const List& lists, const Column& live) {
   // A missing list is empty, and now needs its share of the items.
   const Segments to = Segments::uniform(from.count(), width);
   const Column positions = live ? to.positions_from(from.starts()) : iota(to.total());
-  return make_list(to, take(lists.content, positions, to.spread(live)), Flavor::regular);
+  return make_list(to, take(lists.content, positions, to.spread(live)), Flavor::regular)
+      .with_parameters(lists.parameters);
 }
 
 Layout filled(const Layout& layout, const Numbers& value, const Column& valid,
@@ -57,7 +58,7 @@ Layout filled(const Layout& layout, const Numbers& value, const Column& valid,
   if (const Leaf* leaf = layout.as<Leaf>()) {
     if (leaf->is_unknown) return layout;
     const Column number = converted(value, dtype.value_or(leaf->values.dtype()));
-    return make_option(valid, make_leaf(fill(number, layout.length())));
+    return make_option(valid, leaf->with_values(fill(number, layout.length())));
   }
   if (const List* list = layout.as<List>(); list != nullptr && list->is_text())
     fail(ErrorKind::type, "strings cannot be replaced by a number");
@@ -78,6 +79,19 @@ Array filled_like(const char* name, const Array& array, const Operand& value,
   if (const Scalar* plain = std::get_if<Scalar>(&value.value)) number.plain = *plain;
   return operation.finish(
       filled(operation[0], number, valid ? element(valid, 0) : Column(), dtype));
+}
+
+/// Gives the lists and options of a broadcast `result` the parameters that they have in `input`.
+Layout labelled_like(const Layout& result, const Layout& input) {
+  if (!input.has_parameters()) return result;
+  const auto [content, valid] = unwrap(result);
+  const Layout own = unwrap(input).content;
+  if (as_lists(content) == nullptr || as_lists(own) == nullptr)
+    return rewrap(input, valid, content);
+  const List& lists = *as_lists(content);
+  return rewrap(input, valid,
+                lists.with_content(labelled_like(lists.content, as_lists(own)->content))
+                    .with_parameters(own.parameters()));
 }
 
 }  // namespace
@@ -110,8 +124,10 @@ std::vector<Array> broadcast_arrays(const std::vector<Operand>& operands,
         return make_record(schema, {level.inputs.begin(), level.inputs.end()}, level.length());
       });
   std::vector<Array> results;
-  for (const std::string& slot : schema.fields)
-    results.push_back(operation.finish(project(rows, slot)));
+  for (const std::string& slot : schema.fields) {
+    const Layout& input = operation[results.size()];
+    results.push_back(operation.finish(labelled_like(project(rows, slot), input)));
+  }
   return results;
 }
 

@@ -69,7 +69,8 @@ Layout select_fields(const Layout& layout, std::span<const SliceItem> items) {
     if (chosen == nullptr) continue;
     const std::vector<std::string>& names = chosen->names;
     return at_records(
-        layout, names.empty() ? "" : names[0], [&](const Record& record, const Size& length) {
+        layout, names.empty() ? "" : names[0], Surroundings::lose_parameters,
+        [&](const Record& record, const Size& length) {
           std::vector<Layout> fields;
           for (const std::string& name : names) {
             fields.push_back(
@@ -286,6 +287,19 @@ Layout apply_jagged(const Layout& layout, const Jagged& step, const Cursor& at) 
                      });
 }
 
+Layout apply_to_lists(const List& list, const Cursor& at) {
+  if (list.is_text()) refuse_too_many_indexes(at.depth);
+  const Step& step = at.steps[0];
+  if (const auto* position = std::get_if<Position>(&step))
+    return apply_position(list, *position, at);
+  if (const auto* positions = std::get_if<Positions>(&step))
+    return apply_positions(list, *positions, at);
+  const Kept kept = keep_range(list.segments, std::get<Range>(step));
+  Cursor next = at.inside(kept.segments);
+  if (!list.is_regular()) next.live = {};
+  return list.with(kept.segments, apply(take(list.content, kept.positions), next));
+}
+
 Layout apply(const Layout& layout, const Cursor& at) {
   if (at.steps.empty()) return layout;
   const Step& step = at.steps[0];
@@ -294,24 +308,16 @@ Layout apply(const Layout& layout, const Cursor& at) {
                         apply(layout, {at.steps.subspan(1), at.depth, at.live, at.entries}));
   }
   if (const auto* jagged = std::get_if<Jagged>(&step)) return apply_jagged(layout, *jagged, at);
-  if (const Option* option = layout.as<Option>()) {
-    return make_option(
-        option->valid,
-        apply(option->content, {at.steps, at.depth, both(at.live, option->valid), at.entries}));
-  }
-  if (layout.as<Record>() != nullptr) {
-    return map_fields(layout, [&](const Layout& field) { return apply(field, at); });
-  }
-  const List* list = as_lists(layout);
-  if (list == nullptr) refuse_too_many_indexes(at.depth);
-  if (const auto* position = std::get_if<Position>(&step))
-    return apply_position(*list, *position, at);
-  if (const auto* positions = std::get_if<Positions>(&step))
-    return apply_positions(*list, *positions, at);
-  const Kept kept = keep_range(list->segments, std::get<Range>(step));
-  Cursor next = at.inside(kept.segments);
-  if (!list->is_regular()) next.live = {};
-  return make_list(kept.segments, apply(take(list->content, kept.positions), next), list->flavor);
+  return layout.visit(
+      [&](const Leaf&) -> Layout { refuse_too_many_indexes(at.depth); },
+      [&](const List& list) { return apply_to_lists(list, at); },
+      [&](const Record&) {
+        return map_fields(layout, [&](const Layout& field) { return apply(field, at); });
+      },
+      [&](const Option& option) {
+        return option.with_content(
+            apply(option.content, {at.steps, at.depth, both(at.live, option.valid), at.entries}));
+      });
 }
 
 /// Applies a slice's outermost step to the numbers of a chunk's rows too.

@@ -4,6 +4,7 @@
 #include "graph/flags.hpp"
 #include "graph/primitives.hpp"
 #include "layout/axis.hpp"
+#include "layout/parameters.hpp"
 #include "layout/take.hpp"
 #include "layout/text.hpp"
 #include "ops/ordering.hpp"
@@ -21,11 +22,13 @@ Layout with_var_lists(const Layout& layout) {
   const auto [content, valid] = unwrap(layout);
   if (content.as<Record>() != nullptr) {
     const Layout records = map_fields(content, &with_var_lists);
-    return valid ? masked(records, valid) : records;
+    return rewrap(layout, valid, blank(records, valid));
   }
   if (as_lists(content) == nullptr) return layout;
   const List lists = present_lists(*as_lists(content), valid);
-  return make_option(valid, make_list(lists.segments, with_var_lists(lists.content)));
+  return rewrap(
+      layout, valid,
+      make_list({lists.segments, with_var_lists(lists.content), Flavor::var, lists.parameters}));
 }
 
 Array sort_along(const char* name, Gives gives, const Array& array, int axis, Order order,
@@ -34,7 +37,7 @@ Array sort_along(const char* name, Gives gives, const Array& array, int axis, Or
   return operation.finish(
       transform_along(with_var_lists(operation[0]), axis, [&](const Grouped& groups) {
         const Column sorted = sorted_positions(groups, order, name);
-        if (gives == Gives::items) return take(groups.items, sorted);
+        if (gives == Gives::items) return take(without_carried_parameters(groups.items), sorted);
         const Segments& segments = groups.segments;
         return make_leaf(groups.places ? gather(groups.places, sorted)
                                        : sorted - segments.spread(segments.starts()));

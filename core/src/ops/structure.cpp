@@ -9,6 +9,7 @@
 #include "layout/describe.hpp"
 #include "layout/dimensions.hpp"
 #include "layout/merge.hpp"
+#include "layout/parameters.hpp"
 #include "layout/take.hpp"
 
 namespace serrate {
@@ -30,7 +31,7 @@ void gather_leaves(const Layout& layout, bool keeps_missing, std::vector<Layout>
 Layout all_leaves(const Layout& layout, bool keeps_missing) {
   std::vector<Layout> leaves;
   gather_leaves(layout, keeps_missing, leaves);
-  return as_array(leaves.empty() ? make_unknown(0) : merge(leaves));
+  return as_array(leaves.empty() ? make_unknown(0) : without_carried_parameters(merge(leaves)));
 }
 
 Layout join_inner_lists(const List& outer, const Column& /*live*/) {
@@ -40,7 +41,8 @@ Layout join_inner_lists(const List& outer, const Column& /*live*/) {
          text("there are no lists at this axis to flatten, only ", brief_type(content)));
   }
   const List inner = present_lists(*as_lists(content), valid);
-  return make_list(outer.segments.join(inner.segments), inner.content);
+  return make_list(outer.segments.join(inner.segments), inner.content)
+      .with_parameters(outer.parameters);
 }
 
 /// For each item of the joined lists, its position among the items of all the parts.
@@ -103,8 +105,9 @@ Array num(const Array& array, int axis, CallSite where) {
 
 Array local_index(const Array& array, int axis, CallSite where) {
   const Operation operation("local_index", where, array);
-  return operation.finish(at_axis(operation[0], axis, [](const List& lists, const Column&) {
-    return make_list(lists.segments, make_leaf(lists.segments.ranks()), lists.flavor);
+  const Layout bare = without_carried_parameters(operation[0]);
+  return operation.finish(at_axis(bare, axis, [](const List& lists, const Column&) {
+    return lists.with_content(make_leaf(lists.segments.ranks()));
   }));
 }
 

@@ -22,6 +22,10 @@ bool is_identifier(const std::string& name) {
          std::ranges::all_of(name, fits);
 }
 
+std::string parameters_text(const Type& type) {
+  return type.parameters.empty() ? "" : text("parameters=", type.parameters.to_json());
+}
+
 std::string record_text(const Type& type) {
   std::string fields;
   for (std::size_t i = 0; i < type.contents.size(); ++i) {
@@ -30,8 +34,17 @@ std::string record_text(const Type& type) {
     if (!type.is_tuple) fields += text(is_identifier(name) ? name : detail::in_quotes(name), ": ");
     fields += to_string(type.contents[i]);
   }
-  if (!type.name.empty()) return text(type.name, "[", fields, "]");
-  return type.is_tuple ? text("(", fields, ")") : text("{", fields, "}");
+  const std::string extra = parameters_text(type);
+  if (!type.name.empty())
+    return text(type.name, "[", fields, fields.empty() || extra.empty() ? "" : ", ", extra, "]");
+  if (extra.empty()) return type.is_tuple ? text("(", fields, ")") : text("{", fields, "}");
+  return type.is_tuple ? text("tuple[[", fields, "], ", extra, "]")
+                       : text("struct[{", fields, "}, ", extra, "]");
+}
+
+std::string list_text(const Type& type, const std::string& size) {
+  const std::string plain = text(size, " * ", to_string(type.contents[0]));
+  return type.parameters.empty() ? plain : text("[", plain, ", ", parameters_text(type), "]");
 }
 
 }  // namespace
@@ -50,16 +63,19 @@ std::string to_string(const Type& type) {
   using Kind = Type::Kind;
   switch (type.kind) {
     case Kind::unknown: return "unknown";
-    case Kind::number: return std::string(to_string(type.dtype));
+    case Kind::number:
+      return text(to_string(type.dtype),
+                  type.parameters.empty() ? "" : text("[", parameters_text(type), "]"));
     case Kind::string: return "string";
     case Kind::bytes: return "bytes";
     case Kind::record: return record_text(type);
-    case Kind::list: return text("var * ", to_string(type.contents[0]));
-    case Kind::regular:
-      return text(type.size ? text(*type.size) : "##", " * ", to_string(type.contents[0]));
+    case Kind::list: return list_text(type, "var");
+    case Kind::regular: return list_text(type, type.size ? text(*type.size) : "##");
     case Kind::option: break;
   }
   const Type& item = type.contents[0];
+  if (!type.parameters.empty())
+    return text("option[", to_string(item), ", ", parameters_text(type), "]");
   const bool is_list = item.kind == Kind::list || item.kind == Kind::regular;
   return is_list ? text("option[", to_string(item), "]") : text("?", to_string(item));
 }

@@ -35,35 +35,42 @@ Size Arguments::add_size(const Size& size, const Column& owner) {
   return size_from(parts_[number]);
 }
 
+Segments Arguments::add_segments(const List& list, const Size& length) {
+  const Segments& from = list.segments;
+  if (list.is_regular()) {
+    return Segments::uniform(
+        length, from.width().is_known() ? from.width() : add_size(from.width(), from.width()));
+  }
+  const Column offsets = from.offsets();
+  const Size total = add_size(from.total(), offsets);
+  return Segments::from_offsets(add(offsets, length + 1), length, total);
+}
+
 Layout Arguments::walk(const Layout& layout, const Size& length) {
-  if (const Leaf* leaf = layout.as<Leaf>()) {
-    signature_ += text(" ", leaf->is_unknown ? "unknown" : to_string(leaf->values.dtype()));
-    return {Leaf{add(leaf->values, length), leaf->is_unknown}, length};
-  }
-  if (const Option* option = layout.as<Option>()) {
-    signature_ += " ?";
-    const Column valid = add(option->valid, length);
-    return {Option{valid, walk(option->content, length)}, length};
-  }
-  if (const List* list = layout.as<List>()) {
-    const Segments& from = list->segments;
-    signature_ += text(" [", static_cast<int>(list->flavor), ",",
-                       list->is_regular() ? from.width().known_or(-1) : -1);
-    const auto segments = [&] {
-      if (list->is_regular()) {
-        return Segments::uniform(
-            length, from.width().is_known() ? from.width() : add_size(from.width(), from.width()));
-      }
-      const Column offsets = from.offsets();
-      const Size total = add_size(from.total(), offsets);
-      return Segments::from_offsets(add(offsets, length + 1), length, total);
-    }();
-    return make_list(segments, walk(list->content, segments.total()), list->flavor);
-  }
-  const Schema& schema = layout.as<Record>()->schema();
-  signature_ += text(schema.is_tuple ? " (" : " {", in_quotes(schema.name), schema.fields.size());
-  for (const std::string& field : schema.fields) signature_ += in_quotes(field);
-  return map_fields(layout, [&](const Layout& field) { return walk(field, length); }, length);
+  if (!layout.parameters().empty()) signature_ += text(" @", layout.parameters().to_json());
+  return layout.visit(
+      [&](const Leaf& leaf) {
+        signature_ += text(" ", leaf.is_unknown ? "unknown" : to_string(leaf.values.dtype()));
+        return Layout(Leaf{add(leaf.values, length), leaf.is_unknown, leaf.parameters}, length);
+      },
+      [&](const List& list) {
+        signature_ += text(" [", static_cast<int>(list.flavor), ",",
+                           list.is_regular() ? list.segments.width().known_or(-1) : -1);
+        const Segments segments = add_segments(list, length);
+        return list.with(segments, walk(list.content, segments.total()));
+      },
+      [&](const Record& record) {
+        const Schema& schema = record.schema();
+        signature_ +=
+            text(schema.is_tuple ? " (" : " {", in_quotes(schema.name), schema.fields.size());
+        for (const std::string& field : schema.fields) signature_ += in_quotes(field);
+        return map_fields(layout, [&](const Layout& field) { return walk(field, length); }, length);
+      },
+      [&](const Option& option) {
+        signature_ += " ?";
+        const Column valid = add(option.valid, length);
+        return Layout(Option{valid, walk(option.content, length), option.parameters}, length);
+      });
 }
 
 }  // namespace serrate::detail

@@ -26,6 +26,7 @@ class Arguments {
  private:
   Layout walk(const Layout& layout, const Size& length);
   Column add(const Column& column, const Size& size);
+  Segments add_segments(const List& list, const Size& length);
   /// Sizes with the same `owner` are the same.
   Size add_size(const Size& size, const Column& owner);
   /// Notes which part the owner has, and whether it is new.
