@@ -243,8 +243,9 @@ class SoloTeam {
   void* scratch_;
 };
 
-/// Launches on CPU threads through `Threaded`, or for a small job on the calling thread.
-template <class Threaded, class Unthreaded, class Vectors>
+/// Launches on a host execution space of one thread. With a crew, that thread deals the tiles out
+/// in blocks: `share(blocks, body)` calls `body(block)` on any of the crew's `size()` threads.
+template <class Space, class Crew, class Vectors>
 class SoloLauncher {
  public:
   using Team = SoloTeam<Vectors>;
@@ -253,8 +254,8 @@ class SoloLauncher {
   static constexpr Index enough_teams = 128;
   static constexpr int sorted_by_counting = 32;
 
-  SoloLauncher(bool threaded, std::atomic<Index>& launches)
-      : threaded_(threaded), launches_(&launches) {}
+  SoloLauncher(Space space, Crew* crew, std::atomic<Index>& launches)
+      : space_(std::move(space)), crew_(crew), launches_(&launches) {}
 
   template <class TeamType = Team, class Kernel>
   void tiles(const std::string& label, Index count, std::size_t scratch,
@@ -273,25 +274,22 @@ class SoloLauncher {
   }
 
  private:
-  // Threads steal blocks, so that one that loses its core for a while delays no other.
   template <class Function>
   void blocks(const std::string& label, Index count, const Function& function) const {
     if (count == 0) return;
     launches_->fetch_add(1, std::memory_order_relaxed);
-    if (!threaded_ || count == 1) {
-      Kokkos::parallel_for(label, Kokkos::RangePolicy<Unthreaded>(0, 1),
-                           [&](int) { function(0, count); });
-      return;
-    }
-    constexpr Index blocks_per_thread = 16;
-    const Index size = divide_up(count, blocks_per_thread * Threaded().concurrency());
-    using Policy = Kokkos::RangePolicy<Threaded, Kokkos::Schedule<Kokkos::Dynamic>>;
-    Kokkos::parallel_for(
-        label, Policy(0, divide_up(count, size), Kokkos::ChunkSize(1)),
-        [&](Index block) { function(block * size, smaller((block + 1) * size, count)); });
+    Kokkos::parallel_for(label, Kokkos::RangePolicy<Space>(space_, 0, 1), [&](int) {
+      if (crew_ == nullptr || count == 1) return function(0, count);
+      constexpr Index blocks_per_thread = 16;
+      const Index size = divide_up(count, blocks_per_thread * crew_->size());
+      crew_->share(static_cast<int>(divide_up(count, size)), [&](Index block) {
+        function(block * size, smaller((block + 1) * size, count));
+      });
+    });
   }
 
-  bool threaded_;
+  Space space_;
+  Crew* crew_;
   std::atomic<Index>* launches_;
 };
 

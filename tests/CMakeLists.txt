@@ -35,8 +35,11 @@ add_library(mock_backend MODULE modules/mock_backend.cpp)
 target_include_directories(mock_backend PRIVATE .. ../core/abi ../core/include)
 target_compile_definitions(mock_backend PRIVATE SERRATE_VERSION="${SERRATE_VERSION}")
 add_library(label_tool MODULE modules/label_tool.cpp)
-set_target_properties(mock_backend label_tool PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${test_modules}")
-add_dependencies(serrate_tests mock_backend label_tool)
+add_library(moved_proc MODULE modules/moved_proc.cpp)
+target_link_libraries(moved_proc PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(mock_backend label_tool moved_proc PROPERTIES
+                      LIBRARY_OUTPUT_DIRECTORY "${test_modules}")
+add_dependencies(serrate_tests mock_backend label_tool moved_proc)
 
 # A copy of the host module under a GPU's name is a second device, on any machine.
 set(twin "${CMAKE_CURRENT_BINARY_DIR}/twin")

@@ -7,7 +7,7 @@ namespace serrate::backend {
 
 bool kokkos_has_many_devices() { return Executor::has_many_devices; }
 
-void start_kokkos_on(int device) { start_kokkos(1, device); }
+void start_kokkos_on(int device) { start_kokkos(device); }
 
 void stop_kokkos() { Kokkos::finalize(); }
 

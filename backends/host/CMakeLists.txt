@@ -8,8 +8,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(vector_flags -mprefer-vector-width=512 $<$<CXX_COMPILER_ID:Clang>:-fveclib=libmvec>)
 endif()
 
-serrate_add_module(host ${interpreters} ${SERRATE_BIND_SOURCES} launch_thread.cpp machine.cpp
-                   module.cpp queue.cpp vectors.cpp)
+serrate_add_module(host ${interpreters} ${SERRATE_BIND_SOURCES} crew.cpp launch_thread.cpp
+                   machine.cpp module.cpp queue.cpp vectors.cpp)
 target_link_libraries(serrate_host PRIVATE Kokkos::kokkos m)
 
 # These flags give up errno and the floating-point status flags, and change no result.

@@ -1,6 +1,7 @@
-// The kernels' execution spaces on the CPU.
+// The kernels' execution space on the CPU.
 #pragma once
 
+#include "backends/host/crew.hpp"
 #include "backends/host/vectors.hpp"
 #include "kernels/team.hpp"
 
@@ -8,16 +9,25 @@ namespace serrate::backend {
 
 class Executor {
  public:
-  using Threaded = Kokkos::DefaultHostExecutionSpace;
 #ifdef KOKKOS_ENABLE_SERIAL
-  using Unthreaded = Kokkos::Serial;
-#else
-  using Unthreaded = Threaded;
-#endif
-  using Launcher = kernels::SoloLauncher<Threaded, Unthreaded, HostVectors>;
-
+  using Space = Kokkos::Serial;
   /// Whether a small job may run on a thread other than the one that started Kokkos.
-  static constexpr bool runs_anywhere = !std::is_same_v<Threaded, Unthreaded>;
+  static constexpr bool runs_anywhere = true;
+#else
+  using Space = Kokkos::DefaultHostExecutionSpace;
+  static constexpr bool runs_anywhere = false;
+#endif
+  using Launcher = kernels::SoloLauncher<Space, Crew, HostVectors>;
+
+  /// The instance for threaded kernels. From Kokkos 4.4 a kernel locks its instance, and small jobs
+  /// on the default one must not wait for a large job.
+  static Space separate_instance() {
+#if defined(KOKKOS_ENABLE_SERIAL) && KOKKOS_VERSION >= 40400
+    return Space(Kokkos::NewInstance{});
+#else
+    return {};
+#endif
+  }
 
   Launcher launcher;
 };

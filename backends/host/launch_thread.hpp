@@ -1,5 +1,5 @@
-// The thread that starts Kokkos and runs every threaded kernel, in order. OpenMP in Kokkos 3.4
-// works from that thread alone, and one thread for all streams keeps the cores from being shared.
+// The thread that starts Kokkos and launches every threaded kernel, in order. One thread for all
+// streams keeps the cores from being shared.
 #pragma once
 
 #include <atomic>

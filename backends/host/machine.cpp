@@ -1,13 +1,9 @@
 #include "backends/host/machine.hpp"
 
-#include <sched.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <fstream>
-#include <thread>
 
 namespace serrate::backend {
 namespace {
@@ -16,33 +12,6 @@ namespace {
 constexpr std::size_t large_bytes = std::size_t{2} << 20U;
 
 }  // namespace
-
-int allowed_threads() {
-  if (const char* setting = std::getenv("OMP_NUM_THREADS")) {  // NOLINT(concurrency-mt-unsafe)
-    constexpr long most = 4096;
-    const long count = std::strtol(setting, nullptr, 10);
-    if (count > 0) return static_cast<int>(std::min(count, most));
-  }
-  // OpenMP may have bound this thread to one core already, and then it knows the count best.
-  if (std::getenv("OMP_PROC_BIND") != nullptr) return -1;  // NOLINT(concurrency-mt-unsafe)
-
-  cpu_set_t cores;
-  long count = sched_getaffinity(0, sizeof cores, &cores) == 0
-                   ? CPU_COUNT(&cores)
-                   : static_cast<long>(std::thread::hardware_concurrency());
-  long quota = 0;
-  long period = 0;
-  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && quota > 0 && period > 0) {
-    count = std::min(count, (quota + period - 1) / period);
-  }
-  return static_cast<int>(std::max(count, 1L));
-}
-
-std::size_t allowed_memory() {
-  const auto physical = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  std::size_t limit = 0;
-  return std::ifstream("/sys/fs/cgroup/memory.max") >> limit ? std::min(limit, physical) : physical;
-}
 
 std::string processor_name() {
   std::ifstream lines("/proc/cpuinfo");

@@ -1,17 +1,10 @@
-// What the operating system allows this process.
+// What the CPU backend asks of the operating system.
 #pragma once
 
 #include <cstddef>
 #include <string>
 
 namespace serrate::backend {
-
-/// `OMP_NUM_THREADS`, or else the cores in the affinity mask, capped by the cgroup's CPU quota.
-/// Negative if OpenMP should decide.
-int allowed_threads();
-
-/// The physical memory, capped by the cgroup's limit.
-std::size_t allowed_memory();
 
 std::string processor_name();
 

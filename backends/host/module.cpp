@@ -11,58 +11,70 @@
 namespace serrate::backend {
 namespace {
 
+/// What lives between the start and the end of Kokkos, and is made on the launch thread.
+struct Executors {
+  Executors(int threads, abi::Counters& counters)
+      : crew(threads),
+        threaded{{Executor::separate_instance(), &crew, counters.launches}},
+        unthreaded{{Executor::Space(), nullptr, counters.launches}} {}
+
+  Crew crew;
+  Executor threaded;
+  Executor unthreaded;
+};
+
 class HostBackend final : public abi::Backend {
  public:
-  explicit HostBackend(abi::Counters& counters)
-      : counters_(&counters),
-        threaded_{{true, counters.launches}},
-        unthreaded_{{false, counters.launches}} {}
+  explicit HostBackend(abi::Counters& counters) : counters_(&counters) {}
+
+  void allow(const abi::Allowance& allowance) override {
+    allowance_ = allowance;
+#if defined(KOKKOS_INTERNAL_NOT_PARALLEL) || defined(KOKKOS_ENABLE_ATOMICS_BYPASS)
+    allowance_.threads = 1;  // The atomics of a Kokkos with only Serial are plain loads and stores.
+#endif
+  }
 
   std::vector<abi::DeviceInfo> probe() override {
-    const int threads = allowed_threads();
-    const std::string count =
-        threads < 0 ? "" : std::to_string(threads) + (threads == 1 ? " thread, " : " threads, ");
-    return {{processor_name() + ", " + count + std::string(HostVectors::choose()), allowed_memory(),
-             ""}};
+    const int threads = allowance_.threads;
+    const std::string count = std::to_string(threads) + (threads == 1 ? " thread, " : " threads, ");
+    return {{processor_name() + ", " + count + std::string(HostVectors::choose()),
+             allowance_.memory, ""}};
   }
 
   std::shared_ptr<abi::Queue> open(int /*device*/) override {
     const std::scoped_lock lock(mutex_);
-    if (threads_ == 0) {
+    if (!executors_) {
       if (!thread_) thread_.emplace();
-      std::packaged_task<int()> start([threads = allowed_threads()] {
-        start_kokkos(threads > 0 ? threads : default_threads(), 0);
-        return Executor::Threaded().concurrency();
+      std::packaged_task<void()> start([this] {
+        allowance_.use_all_cores();
+        if (!Kokkos::is_initialized()) start_kokkos(0);
+        executors_.emplace(allowance_.threads, *counters_);
       });
       thread_->sleep_until(thread_->push([&] { start(); }));
-      threads_ = start.get_future().get();
+      start.get_future().get();
     }
-    return make_host_queue(*thread_, {&threaded_, &unthreaded_, Executor::runs_anywhere, threads_},
+    return make_host_queue(*thread_,
+                           {&executors_->threaded, &executors_->unthreaded, Executor::runs_anywhere,
+                            allowance_.threads},
                            *counters_);
   }
 
   void shut_down() noexcept override {
     const std::scoped_lock lock(mutex_);
     if (!thread_) return;
-    if (threads_ != 0) thread_->push([] { Kokkos::finalize(); });
+    thread_->push([this] {
+      executors_.reset();
+      if (Kokkos::is_initialized()) Kokkos::finalize();
+    });
     thread_->stop();
   }
 
  private:
-  static int default_threads() {
-#ifdef _OPENMP
-    return omp_get_max_threads();
-#else
-    return 1;
-#endif
-  }
-
+  std::optional<Executors> executors_;
   abi::Counters* counters_;
-  Executor threaded_;
-  Executor unthreaded_;
+  abi::Allowance allowance_{};
   std::mutex mutex_;
   std::optional<LaunchThread> thread_;
-  int threads_ = 0;
 };
 
 }  // namespace

@@ -13,6 +13,7 @@
 #include "datasets/polling.hpp"
 #include "datasets/report.hpp"
 #include "datasets/totals.hpp"
+#include "device/allowance.hpp"
 #include "stream/result_state.hpp"
 #include "support/access.hpp"
 #include "support/text.hpp"
@@ -107,6 +108,7 @@ class Collectives : public std::enable_shared_from_this<Collectives> {
     const std::scoped_lock lock(mutex_);
     latest_ = std::thread([=, connection = transport, earlier = std::move(latest_),
                            report = std::move(report), dealer = std::move(dealer)]() mutable {
+      use_all_cores();
       if (earlier.joinable()) earlier.join();
       try {
         *values = reduce_reports(*connection, std::exchange(report, {}), where);

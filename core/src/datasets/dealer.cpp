@@ -1,6 +1,7 @@
 #include "datasets/dealer.hpp"
 
 #include "datasets/polling.hpp"
+#include "device/allowance.hpp"
 #include "device/waiting.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
@@ -40,6 +41,7 @@ Index Dealer::ask(Request request) {
 }
 
 void Dealer::serve() {
+  use_all_cores();
   try {
     while (true) {
       std::optional<Transport::Message> question;

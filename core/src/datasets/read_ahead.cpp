@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "array/operation.hpp"
+#include "device/allowance.hpp"
 
 namespace serrate::detail {
 namespace {
@@ -35,6 +36,7 @@ void ReadAhead::stop() {
 }
 
 void ReadAhead::serve() {
+  use_all_cores();
   name_thread_track("reader");
   OpenFile file;
   for (bool goes_on = true; goes_on;) {

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
+#include "device/allowance.hpp"
 #include "device/counters.hpp"
 #include "device/modules.hpp"
 #include "device/process.hpp"
@@ -14,6 +16,17 @@
 
 namespace serrate {
 namespace detail {
+namespace {
+
+/// Whether the control groups can take a new block of the host's memory. The system grants a block
+/// regardless, and kills the process that then writes it. Small blocks are not worth the asking.
+bool fits_control_groups(Device device, Index bytes) {
+  constexpr Index small = Index{16} << 20;
+  return device.kind() != Device::Kind::cpu || bytes < small ||
+         static_cast<std::size_t>(bytes) <= unused_allowed_memory().value_or(SIZE_MAX);
+}
+
+}  // namespace
 
 DeviceMemory& DeviceMemory::of(Device device) {
   const auto capacity = static_cast<Index>(usable_device(device).memory);
@@ -59,6 +72,10 @@ std::shared_ptr<void> DeviceMemory::try_allocate(const std::shared_ptr<abi::Queu
     discharge(bytes);
     throw;
   }
+  if (address != nullptr && pool.reserved() > reserved && !fits_control_groups(device_, bytes)) {
+    pool.release(std::exchange(address, nullptr), static_cast<std::size_t>(bytes));
+    trim();
+  }
   if (address == nullptr) {
     discharge(bytes);
     return nullptr;
@@ -88,7 +105,11 @@ Buffer DeviceMemory::allocate_for_caller(DType dtype, Index count) {
   constexpr std::size_t huge_page = std::size_t{2} << 20U;
   const auto size = static_cast<std::size_t>(bytes);
   const std::size_t alignment = size >= 2 * huge_page ? huge_page : 64;
-  void* address = std::aligned_alloc(alignment, (size + alignment - 1) / alignment * alignment);
+  if (!fits_control_groups(device_, bytes)) trim();
+  void* address =
+      fits_control_groups(device_, bytes)
+          ? std::aligned_alloc(alignment, (size + alignment - 1) / alignment * alignment)
+          : nullptr;
   if (address == nullptr) {
     discharge(bytes);
     refuse(bytes);
@@ -103,11 +124,13 @@ Buffer DeviceMemory::allocate_for_caller(DType dtype, Index count) {
 
 void DeviceMemory::refuse(Index bytes) const {
   const bool limited = limit_ < capacity_;
+  const bool is_shared = bytes <= limit_ - in_use_ && !fits_control_groups(device_, bytes);
   raise(
       {.kind = ErrorKind::memory,
        .cause = text("out of memory: ", bytes, " bytes were asked for with ", in_use_.load(),
                      " in use, and ", limited ? "the limit is " : "the device has ", limit_.load()),
        .value = bytes,
+       .hint = is_shared ? "other memory fills the limit of this job's control group" : "",
        .device = to_string(device_)});
 }
 

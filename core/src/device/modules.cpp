@@ -4,10 +4,12 @@
 
 #include <array>
 #include <filesystem>
+#include <future>
 #include <mutex>
 #include <ranges>
 #include <stdexcept>
 
+#include "device/allowance.hpp"
 #include "device/counters.hpp"
 #include "device/process.hpp"
 #include "serrate/error.hpp"
@@ -55,14 +57,21 @@ fs::path find_module(Kind kind) {
                                 "; build that backend, or name its folder in SERRATE_MODULE_PATH"));
 }
 
-abi::Backend* load(Kind kind) {
-  const std::string path = find_module(kind).string();
-  // Never unloaded: Kokkos and the vendors' runtimes register handlers for exit.
+/// Never unloaded: Kokkos and the vendors' runtimes register handlers for exit.
+void* open_library(const std::string& path) {
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
   if (library == nullptr) {
     throw std::runtime_error(text(dlerror(),  // NOLINT(concurrency-mt-unsafe)
                                   "; install the library that it needs, or rebuild the module"));
   }
+  return library;
+}
+
+abi::Backend* load(Kind kind) {
+  const std::string path = find_module(kind).string();
+  const abi::Allowance allowance{allowed_threads(), allowed_memory(), &use_all_cores};
+  // A module's Kokkos may bring GNU's OpenMP, which binds the thread that loads it to one core.
+  void* library = std::async(std::launch::async, &open_library, path).get();
   const auto* module = static_cast<const abi::Module*>(dlsym(library, "serrate_module"));
   if (module == nullptr)
     throw std::runtime_error(text(path, " is no serrate module; reinstall it"));
@@ -71,7 +80,9 @@ abi::Backend* load(Kind kind) {
                                   module->interface, ") and this is ", version(), " (interface ",
                                   abi::interface_version, "); install them together"));
   }
-  return module->create(counters());
+  abi::Backend* backend = module->create(counters());
+  backend->allow(allowance);
+  return backend;
 }
 
 struct Module {

@@ -4,8 +4,10 @@
 #include <array>
 #include <utility>
 
+#include "device/allowance.hpp"
 #include "device/counters.hpp"
 #include "device/process.hpp"
+#include "serrate/abi/polling.hpp"
 #include "serrate/error.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
@@ -35,6 +37,24 @@ WaitPolicy parse_wait_policy(std::string_view name) {
 }
 
 namespace detail {
+
+Poller::Poller(std::chrono::microseconds brief_spin)
+    : last_offer_(Clock::now()), brief_end_(last_offer_ + brief_spin) {}
+
+bool Poller::goes_on(WaitPolicy policy, Clock::time_point deadline) {
+  const Clock::time_point now = Clock::now();
+  if (policy == WaitPolicy::sleep || now >= deadline) return false;
+  if (policy == WaitPolicy::yield) std::this_thread::yield();
+  if (policy != WaitPolicy::automatic) return true;
+
+  if (now >= brief_end_) return false;
+  // The thread that is waited for may need this very core, and does if there is no other.
+  const std::chrono::microseconds between_offers(allowed_cores() == 1 ? 0 : 4);
+  if (now - last_offer_ < between_offers) return true;
+  const bool has_core = abi::offer_core();
+  last_offer_ = Clock::now();
+  return has_core;
+}
 
 Unlocked::Unlocked() : token_(installed_hooks.enter()) {}
 

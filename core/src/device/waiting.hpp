@@ -15,6 +15,19 @@
 
 namespace serrate::detail {
 
+/// The waiting of one thread under a policy.
+class Poller {
+ public:
+  explicit Poller(std::chrono::microseconds brief_spin);
+
+  /// Called between two polls. False once the thread should sleep instead, or at `deadline`.
+  bool goes_on(WaitPolicy policy, Clock::time_point deadline);
+
+ private:
+  Clock::time_point last_offer_;
+  Clock::time_point brief_end_;
+};
+
 struct Patience {
   std::atomic<WaitPolicy> policy;
   std::chrono::microseconds brief_spin;
@@ -24,14 +37,10 @@ struct Patience {
   template <class Ready>
   bool spin(const Ready& ready, Clock::time_point deadline = Clock::time_point::max()) const {
     if (ready()) return true;
-    for (const Clock::time_point start = Clock::now();;) {
-      const WaitPolicy chosen = policy.load(std::memory_order_relaxed);
-      const Clock::time_point now = Clock::now();
-      if (chosen == WaitPolicy::sleep || now >= deadline) return false;
-      if (chosen == WaitPolicy::automatic && now - start >= brief_spin) return false;
-      if (chosen == WaitPolicy::yield) std::this_thread::yield();
+    for (Poller poller(brief_spin); poller.goes_on(policy, deadline);) {
       if (ready()) return true;
     }
+    return false;
   }
 };
 

@@ -3,6 +3,7 @@
 #include <deque>
 #include <utility>
 
+#include "device/allowance.hpp"
 #include "device/process.hpp"
 
 namespace serrate::detail {
@@ -36,6 +37,7 @@ class Continuations {
 
  private:
   void serve() {
+    use_all_cores();
     name_thread_track("continuations");
     std::unique_lock lock(mutex_);
     while (true) {

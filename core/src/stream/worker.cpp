@@ -2,11 +2,13 @@
 
 #include <utility>
 
+#include "device/allowance.hpp"
 #include "support/text.hpp"
 
 namespace serrate::detail {
 
 void Worker::serve(StreamParts parts) {
+  use_all_cores();
   name_thread_track(text("worker ", to_string(parts.memory->device()), ", stream ", parts.id));
   Worker worker(std::move(parts));
   for (bool attached = false;;) {

@@ -141,9 +141,19 @@ struct DeviceInfo {
   std::string problem;  // Why the device is unusable, with the remedy; empty if it works.
 };
 
+/// How much of the host the process may use.
+struct Allowance {
+  int threads;
+  std::size_t memory;
+  /// Frees the calling thread, a backend's own, of a binding that it inherited from the user's.
+  void (*use_all_cores)();
+};
+
 class Backend {
  public:
   virtual ~Backend() = default;
+  /// Called once, before anything else.
+  virtual void allow(const Allowance& /*allowance*/) {}
   /// Lists the devices without starting any. Throws the reason if there can be none.
   virtual std::vector<DeviceInfo> probe() = 0;
   virtual std::shared_ptr<Queue> open(int device) = 0;
@@ -152,7 +162,7 @@ class Backend {
 };
 
 /// Changes with every change to the headers in this folder.
-inline constexpr int interface_version = 2;
+inline constexpr int interface_version = 3;
 
 /// What a module exports, under the name `serrate_module`. This layout never changes.
 struct Module {
