@@ -9,6 +9,11 @@ set(SERRATE_CUDA_ARCHITECTURE "" CACHE STRING
 set(SERRATE_KOKKOS_HIP "" CACHE PATH "A Kokkos built for HIP; without one, no HIP module")
 set(SERRATE_HIP_ARCHITECTURES "" CACHE STRING
     "Architectures of that Kokkos, such as gfx908,gfx90a; by default, read from it")
+set(SERRATE_CUDA_HOST_COMPILER "$ENV{CUDAHOSTCXX}" CACHE STRING
+    "The compiler behind nvcc; by default, the C++ compiler")
+if(NOT SERRATE_CUDA_HOST_COMPILER)
+  set(SERRATE_CUDA_HOST_COMPILER "${CMAKE_CXX_COMPILER}")
+endif()
 option(SERRATE_HIP_ON_NVIDIA "For tests: build the HIP module over SERRATE_KOKKOS_CUDA" OFF)
 
 set(SERRATE_MODULE_DIR "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/serrate")
@@ -30,6 +35,7 @@ function(serrate_add_backend name kokkos)
                -DCMAKE_LIBRARY_OUTPUT_DIRECTORY=${SERRATE_MODULE_DIR}
                -DCMAKE_PREFIX_PATH=${prefixes}
                -DKokkos_ROOT=${kokkos}
+               -DSERRATE_FOR_WHEEL=${SERRATE_FOR_WHEEL}
                ${ARGN}
     BUILD_ALWAYS ON
     STEP_TARGETS configure
@@ -46,8 +52,8 @@ endif()
 serrate_add_backend(host "${SERRATE_KOKKOS_HOST}" -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
                     -DSERRATE_SANITIZE=${SERRATE_SANITIZE})
 
-set(nvcc_arguments -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
-                   -DCMAKE_CUDA_HOST_COMPILER=${CMAKE_CXX_COMPILER}
+set(nvcc_arguments -DCMAKE_CXX_COMPILER=${SERRATE_CUDA_HOST_COMPILER}
+                   -DCMAKE_CUDA_HOST_COMPILER=${SERRATE_CUDA_HOST_COMPILER}
                    -DCMAKE_CUDA_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}
                    -DSERRATE_CUDA_ARCHITECTURE=${SERRATE_CUDA_ARCHITECTURE})
 if(SERRATE_KOKKOS_CUDA)

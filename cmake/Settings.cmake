@@ -14,6 +14,20 @@ endif()
 # A switch that lacks a new dtype, opcode or primitive must stop the build.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Werror=switch>")
 
+# In a Python process, whichever library comes first loads the system's libstdc++ for all. A compiler
+# from elsewhere, such as conda's or a cluster's module, needs its own, so a wheel has that linked in.
+if(SKBUILD)
+  set(SERRATE_FOR_WHEEL ON)
+endif()
+if(SERRATE_FOR_WHEEL)
+  execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=libstdc++.so
+                  OUTPUT_VARIABLE standard_library OUTPUT_STRIP_TRAILING_WHITESPACE)
+  file(REAL_PATH "${standard_library}" standard_library)
+  if(NOT standard_library MATCHES "^(/usr)?/lib(64)?/")
+    add_link_options(-static-libstdc++ LINKER:--exclude-libs,libstdc++.a)
+  endif()
+endif()
+
 # The build type Sanitize compiles quickly, keeps assertions, and gives reports with line numbers.
 set(CMAKE_CXX_FLAGS_SANITIZE "-O1 -g1")
 set(SERRATE_SANITIZE "" CACHE STRING "Sanitizers for CPU code: address,undefined or thread")

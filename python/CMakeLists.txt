@@ -6,6 +6,12 @@ endif()
 find_package(nanobind CONFIG REQUIRED)
 find_package(dlpack REQUIRED)
 
+# Debian's pyconfig.h includes a file from beside its folder, where a compiler that has a sysroot of
+# its own, such as conda's, does not look.
+if(Python_INCLUDE_DIRS MATCHES "^/usr/include/")
+  add_compile_options("SHELL:-idirafter /usr/include")
+endif()
+
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 nanobind_add_module(serrate_core NB_SUPPRESS_WARNINGS ${sources})
 target_link_libraries(serrate_core PRIVATE serrate dlpack::dlpack)

@@ -6,8 +6,7 @@ project_arguments=(
 
 # build TARGET...
 build() {
-  export CXX=${CXX:-g++}
-  command -v "$CXX" >/dev/null || die "$CXX is missing; install g++ 12 or later"
+  use_compiler
   export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(usable_cores)}
   use_environment
   choose_backends
@@ -16,14 +15,28 @@ build() {
 
 usable_cores() { env -u OMP_NUM_THREADS nproc; }
 
+# CMake keeps its first compiler, and does not notice when one is upgraded in place.
+forget_other_compilers() {
+  local stamp=$build_dir/.compilers wanted
+  wanted="$CXX $(tag_of "$CXX" ${CUDAHOSTCXX:+"$CUDAHOSTCXX"})"
+  [[ -f $stamp && $(<"$stamp") == "$wanted" ]] && return
+  if [[ -f $build_dir/.arguments || -f $stamp ]]; then
+    rm -f "$build_dir/.arguments"
+    find "$build_dir" \( -name CMakeFiles -o -name CMakeCache.txt -o -name '*-configure' \) -prune \
+      -exec rm -rf {} +
+  fi
+  echo "$wanted" >"$stamp"
+}
+
 configure_and_build() {
   # The environment's libraries need its libstdc++, which is newer than the system's.
   local arguments=(
     -G Ninja "${project_arguments[@]}" "${backend_arguments[@]}"
     -DCMAKE_PREFIX_PATH="$env" -DPython_EXECUTABLE="$env/bin/python"
-    -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
+    -DCMAKE_CXX_COMPILER="$CXX" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
     -DCMAKE_{EXE,SHARED,MODULE}_LINKER_FLAGS="-L'$env/lib' -Wl,-rpath,'$env/lib'")
   local stamp=$build_dir/.arguments
+  forget_other_compilers
   if [[ ! -f $stamp || $(<"$stamp") != "${arguments[*]}" ]]; then
     say "building in $build_dir; the first time takes some minutes"
     rm -f "$stamp"

@@ -37,6 +37,24 @@ provide() {
   echo "$wanted" >"$stamp"
 }
 
+# use_compiler: makes $CXX a full path, before the environment's programs come first on PATH.
+use_compiler() {
+  local named=${CXX:-g++}
+  CXX=$(command -v "$named") || die "$named is missing; install g++ 12 or later"
+  CXX=$(realpath --no-symlinks "$CXX")
+  export CXX
+}
+
+# tag_of COMPILER...: prints a short name that differs for any other compilers or versions.
+tag_of() {
+  local compiler
+  for compiler; do
+    realpath "$(command -v "$compiler")"
+    # The first word is the name that it was called by, such as c++.
+    "$compiler" --version | sed '1s/^[^ ]* //'
+  done | sha256sum | cut -c 1-8
+}
+
 # Runs a check to its end even if earlier ones failed; `conclude` then gives the verdict.
 failed_checks=()
 check() {

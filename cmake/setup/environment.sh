@@ -12,7 +12,7 @@ use_test_packages() {
 }
 
 install_test_packages() {
-  say "installing Dask, hist and uproot from PyPI"
+  say "installing the tests' packages from PyPI"
   quietly "$env/bin/python" -I -m pip install --constraint "$setup/requirements.txt" \
     --requirement "$setup/test-requirements.txt"
   # Inside the environment, so that they count as missing once it has been made anew.
@@ -22,32 +22,32 @@ install_test_packages() {
 
 install_environment() {
   # An environment is updated in place, unless its creation was cut short or it has been moved.
-  local action=install location=$deps/stamps/env-location
+  local action=install location=$deps/stamps/env-location packages
+  mapfile -t packages < <(grep -v '^#' "$setup/conda-packages.txt")
   if [[ ! -x $env/bin/python || -f $location && $(<"$location") != "$env" ]]; then
     action=create
     echo unfinished >"$location"
     rm -rf "$env"
   fi
   say "installing CMake, Arrow, Catch2, Python and others from conda-forge into $env"
-  install_conda_packages "$action"
+  install_conda_packages "$action" "$env" "${packages[@]}"
   echo "$env" >"$location"
   say "installing NumPy, Awkward, pandas and pytest from PyPI"
   quietly "$env/bin/python" -I -m pip install --requirement "$setup/requirements.txt"
 }
 
+# install_conda_packages create|install PREFIX PACKAGE...
 install_conda_packages() {
-  local tool packages
-  mapfile -t packages < <(grep -v '^#' "$setup/conda-packages.txt")
+  local tool
   for tool in micromamba mamba conda; do
     command -v "$tool" >/dev/null || continue
-    quietly "$tool" "$1" --yes --prefix "$env" --override-channels --channel conda-forge \
-      "${packages[@]}"
+    quietly "$tool" "$1" --yes --prefix "$2" --override-channels --channel conda-forge "${@:3}"
     return
   done
   command -v python3 >/dev/null || die "set-up needs micromamba, mamba, conda or python3"
   local rattler=py-rattler==0.30.0
   provide rattler "$rattler" install_venv rattler python3 "$rattler"
-  quietly "$deps/rattler/bin/python" "$setup/install_conda_packages.py" "$env" "${packages[@]}"
+  quietly "$deps/rattler/bin/python" "$setup/install_conda_packages.py" "${@:2}"
 }
 
 # install_venv NAME PYTHON PACKAGE...

@@ -59,6 +59,8 @@ cuda_obstacle() {
     echo "nvcc is not on PATH; install the CUDA Toolkit, 12 or later"
   elif ! nvcc --list-gpu-code | grep -x "sm_$1" >/dev/null; then
     echo "this nvcc cannot compile for sm_$1; put another CUDA Toolkit on PATH"
+  elif ! nvcc -ccbin "${CUDAHOSTCXX:-$CXX}" -E -x cu /dev/null &>/dev/null; then
+    echo "this nvcc refuses ${CUDAHOSTCXX:-$CXX}; set CUDAHOSTCXX to a g++ that it supports"
   elif [[ -z ${kokkos_cuda_names[$1]:-} ]]; then
     echo "Kokkos 3.4 does not know sm_$1; set SERRATE_KOKKOS_CUDA to a Kokkos that does"
   fi
@@ -73,10 +75,13 @@ hip_obstacle() {
   fi
 }
 
-provide_host_kokkos() { provide_kokkos kokkos-host -DKokkos_ENABLE_OPENMP=ON; }
+# Each compiler has a Kokkos of its own, since it holds that compiler's flags and OpenMP library.
+provide_host_kokkos() { provide_kokkos "kokkos-host-$(tag_of "$CXX")" -DKokkos_ENABLE_OPENMP=ON; }
 
 provide_cuda_kokkos() {
-  provide_kokkos "kokkos-cuda-$1" -DKokkos_ENABLE_CUDA=ON -DKokkos_ENABLE_CUDA_LAMBDA=ON \
+  local host=${CUDAHOSTCXX:-$CXX}
+  NVCC_WRAPPER_DEFAULT_COMPILER=$host provide_kokkos "kokkos-cuda-$1-$(tag_of nvcc "$host")" \
+    -DKokkos_ENABLE_CUDA=ON -DKokkos_ENABLE_CUDA_LAMBDA=ON \
     "-DKokkos_ARCH_${kokkos_cuda_names[$1]}=ON" \
     -DCMAKE_CXX_COMPILER="$deps/kokkos-source/bin/nvcc_wrapper"
 }

@@ -9,6 +9,7 @@ source "$root/cmake/setup/kokkos.sh"
 
 # pip's isolation of the build would hide from the environment's Python its own packages.
 unset PYTHONPATH
+use_compiler
 use_environment
 choose_backends
 printf '%s\n' "-DCMAKE_PREFIX_PATH=$env" "${backend_arguments[@]}"
