@@ -3,7 +3,7 @@
 import atexit as _atexit
 import os as _os
 
-from . import _core, errors
+from . import _arguments, _core, errors
 from ._array import Array, AsyncValue, Record
 from ._arrow import from_arrow, to_arrow, to_arrow_table
 from ._awkward import from_awkward, to_awkward
@@ -260,6 +260,7 @@ __all__ = [
 
 __version__ = _core.version()
 
+_arguments.explain_refusals(globals())
 _core.set_package_folder(_os.path.dirname(__file__) + _os.sep)
 # Continuations need the interpreter, so they must end before it does.
 _atexit.register(_core.shut_down)

@@ -12,6 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _core, _host, _numpy_functions, _pickle, _show, _to_numpy, _unsupported, errors
 from ._assignment import is_temporary
+from ._callers import is_called_by
 from ._options import only_defaults
 from ._protocols import ArrowProducer, DLPackProducer
 from ._types import Type, describe, item_of, type_of_text
@@ -147,7 +148,15 @@ class Lazy(DLPackProducer):
         return wrap(_core.copy(self._handle))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, (_pickle.VERSION, _pickle.dump(self._handle))
+        try:
+            return _unpickle, (_pickle.VERSION, _pickle.dump(self._handle))
+        except errors.Error as error:
+            # These send a task's result after the task has ended, and would lose its error.
+            if is_called_by("distributed.comm"):
+                return _pickle.throw, (error,)
+            if is_called_by("multiprocessing.reduction"):
+                return _Undelivered, (error,)
+            raise
 
     def __str__(self) -> str:
         return _core.preview(self._handle, 80)
@@ -175,6 +184,8 @@ class Lazy(DLPackProducer):
         if method != "__call__" or options:
             extra = f"the argument {next(iter(options))!r}" if options else method
             raise errors.TypeError(f"serrate does not support {extra} of np.{name}")
+        if not _numpy_functions.is_standard(ufunc):
+            raise errors.TypeError(f"serrate has no ufunc {name!r} that is not NumPy's own")
         operands = [operand(value, self._handle) for value in inputs]
         if name == "divmod":
             parts = ("floor_divide", "remainder")
@@ -382,7 +393,8 @@ class Record(_Assignable):
         only_defaults(options, check_valid=False, named_axis=None)
         if not isinstance(data, Mapping | Record):
             raise errors.TypeError(f"a Record cannot be made of a {type(data).__name__}")
-        self._handle = _named_and_moved(as_handle(data), with_name, backend)
+        handle = _record_of(data) if isinstance(data, Mapping) else data._handle
+        self._handle = _named_and_moved(handle, with_name, backend)
 
     def __bool__(self) -> bool:
         return not _is_missing(self._handle)
@@ -467,6 +479,23 @@ class AsyncValue(Lazy):
         return f"<AsyncValue {self.get()!r} type='{self.type}' device='{self.device}'>"
 
 
+class _Undelivered(Array, AsyncValue):
+    """Stands for what `multiprocessing` could not carry, and raises the reason at every use.
+
+    A pool waits for ever if one of its processes or threads fails to unpickle a message.
+    """
+
+    __slots__ = ("_error",)
+    __iter__ = Array.__iter__  # type: ignore[assignment]
+
+    def __init__(self, error: errors.Error) -> None:
+        self._error = error
+
+    @property
+    def _handle(self) -> _core.Handle:  # type: ignore[override]
+        raise self._error.with_traceback(None)
+
+
 def wrap(handle: _core.Handle) -> Any:
     """The Array, Record or AsyncValue for a handle."""
     kind = Array if handle.ndim() else Record if handle.fields() else AsyncValue
@@ -477,7 +506,12 @@ def wrap(handle: _core.Handle) -> Any:
 
 def _unpickle(version: int, state: dict[str, Any]) -> Any:
     """Pickles name this function, so it keeps its name and its module."""
-    return wrap(_pickle.load(version, state))
+    try:
+        return wrap(_pickle.load(version, state))
+    except errors.Error as error:
+        if is_called_by("multiprocessing.queues", "multiprocessing.connection"):
+            return _Undelivered(error)
+        raise
 
 
 def _named_and_moved(handle: _core.Handle, name: str | None, backend: str | None) -> _core.Handle:
@@ -501,6 +535,20 @@ def field_names(columns: Mapping[str, Any]) -> list[str]:
         if not isinstance(name, str):
             raise errors.TypeError(f"the name of a field must be a string, not {name!r}")
     return list(columns)
+
+
+def _record_of(fields: Mapping[str, Any]) -> _core.Handle:
+    """One record. A field that is an array keeps its type, and its length becomes part of that."""
+    if not fields:
+        return as_handle(fields)
+
+    def value_of(field: Any) -> Any:
+        if isinstance(field, Mapping):
+            return wrap(_record_of(field))
+        return wrap(_host.from_objects([field]).slice((0,))) if isinstance(field, tuple) else field
+
+    rows = [value.slice((None,)) for value in handles(map(value_of, fields.values()))]
+    return _core.from_columns(rows, field_names(fields)).slice((0,))
 
 
 def _stacked(items: list[_core.Handle]) -> _core.Handle:
@@ -569,6 +617,8 @@ def _slice_item(item: Any, beside: _core.Handle) -> Any:
         raise errors.TypeError(f"a {type(item).__name__} cannot be an index")
     if item is None or item is ... or isinstance(item, str | slice | int | np.integer):
         return item
+    if isinstance(item, Mapping):
+        raise errors.TypeError("a dict cannot be an index; serrate does not support named axes")
     if isinstance(item, KeysView) or (isinstance(item, np.ndarray) and item.dtype.kind == "U"):
         item = [*item]
     if isinstance(item, list | tuple) and item and all(isinstance(x, str) for x in item):

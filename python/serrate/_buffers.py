@@ -33,11 +33,14 @@ def from_buffers(
     Args:
         form: A dict, its JSON, or an object with ``to_dict``.
         length: The number of items.
-        container: NumPy arrays or other buffers, whose bytes the form interprets.
+        container: NumPy arrays or other buffers, whose bytes the form interprets. A function
+            in the place of one is called at once, and gives it.
         buffer_key: The pattern of the container's keys.
         backend: The device to move the array to.
     """
-    only_defaults(options, byteorder=_NATIVE, allow_noncanonical_form=False)
+    only_defaults(
+        options, byteorder=_NATIVE, allow_noncanonical_form=False, enable_virtualarray_caching=True
+    )
     if not isinstance(buffer_key, str):
         raise errors.NotImplementedError("serrate supports only a string as buffer_key")
 
@@ -46,6 +49,8 @@ def from_buffers(
         if key not in container:
             raise errors.ValueError(f"there is no buffer {key!r}")
         data = container[key]
+        if callable(data):
+            data = data()
         return _host.raw_bytes(np.asarray(memoryview(data) if isinstance(data, bytes) else data))
 
     if hasattr(form, "to_dict"):

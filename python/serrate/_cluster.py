@@ -71,18 +71,23 @@ class Cluster:
         """As `serrate.accumulate`, with each row group going to the first rank that has room.
 
         It returns once this rank has no more to do. Every error, also one that `analysis` raises,
-        stops all ranks early and is raised by the result. `backend` is `device` by default.
+        stops all ranks early and is raised by the result. Only ``KeyboardInterrupt`` and
+        ``SystemExit`` are raised by this call, on their own rank. `backend` is `device` by default.
         """
         flat = FlatAnalysis(analysis, combine)
 
         def analyse(chunk: _core.Handle) -> list[tuple[_core.Handle, _core.Combine]]:
             try:
                 return [*flat(chunk), _fingerprint(flat.results)]
-            except BaseException as error:
+            except Exception as error:
                 raise _portable(error) from None
 
-        handle = self._handle.accumulate(analyse, encode_paths(files), chunk_options(**options))
-        return Reduction(handle, lambda: flat.results)
+        paths, choices = encode_paths(files), chunk_options(**options)
+        handle, interrupt = self._handle.accumulate(analyse, paths, choices)
+        reduction = Reduction(handle, lambda: flat.results)
+        if interrupt is not None:
+            raise interrupt
+        return reduction
 
     def all_reduce(self, values: Any, *, combine: Rules = None) -> Reduction:
         """Combines `values` with those of the other ranks, as `accumulate` combines chunks.

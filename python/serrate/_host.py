@@ -68,7 +68,33 @@ def _form(array: NDArray[Any], buffers: list[NDArray[Any]]) -> dict[str, Any]:
     )
 
 
+def is_table(data: Any) -> bool:
+    """Whether this is a data frame or the like, which iterates over something else than rows."""
+    kind = type(data)
+    return hasattr(kind, "columns") and (
+        hasattr(kind, "__arrow_c_stream__") or hasattr(kind, "__dataframe__")
+    )
+
+
+def from_table(table: Any) -> _core.Handle:
+    """The rows as records. The index of a frame of pandas' is left out."""
+    if not _foreign.is_from(table, "pandas"):
+        return _foreign.from_arrow(table)
+    names = list(table.columns)
+    if not names or not all(isinstance(name, str) for name in names):
+        raise errors.TypeError("a DataFrame must have columns, and their names must be strings")
+    return _core.from_columns([_from_series(column) for _, column in table.items()], names)
+
+
+def _from_series(series: Any) -> _core.Handle:
+    if isinstance(series.dtype, np.dtype):
+        return from_ndarray(series.to_numpy())
+    return _foreign.from_arrow(series)
+
+
 def _simplify(value: Any) -> Any:
+    if is_table(value):
+        return _core.to_list(from_table(value))
     if hasattr(value, "tolist") and not isinstance(value, np.datetime64 | np.timedelta64):
         plain = value.tolist()
         if type(plain) is not type(value):
@@ -82,7 +108,7 @@ def _simplify(value: Any) -> Any:
 
 def from_objects(items: Iterable[Any]) -> _core.Handle:
     """An array of nested lists, dicts, tuples, strings, numbers and None."""
-    return _core.from_iter(items, _simplify)
+    return from_table(items) if is_table(items) else _core.from_iter(items, _simplify)
 
 
 def from_json(text: str | bytes | bytearray, options: _core.JsonOptions) -> _core.Handle:

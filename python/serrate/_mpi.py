@@ -1,7 +1,6 @@
 """A cluster's messages over mpi4py."""
 
 import array
-import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -49,9 +48,20 @@ class MpiTransport:
 
     def all_gather(self, mine: bytes, all: memoryview, sizes: list[int]) -> Callable[[], bool]:
         """Starts filling `all` with every rank's bytes."""
-        starts = [0, *itertools.accumulate(sizes[:-1])]
+        # Iallgatherv needs its counts until it ends, and mpi4py frees them when it returns.
+        width = max(sizes)
+        padded, received = mine.ljust(width, b"\0"), bytearray(width * len(sizes))
         byte = self._mpi.BYTE
-        return _test(self._comm.Iallgatherv([mine, byte], [all, (sizes, starts), byte]), mine, all)
+        has_arrived = _test(self._comm.Iallgather([padded, byte], [received, byte]), padded)
+
+        def has_ended() -> bool:
+            if not has_arrived():
+                return False
+            parts = memoryview(received)
+            all[:] = b"".join(parts[rank * width :][:size] for rank, size in enumerate(sizes))
+            return True
+
+        return has_ended
 
 
 def _test(request: Any, *buffers: Any) -> Callable[[], bool]:

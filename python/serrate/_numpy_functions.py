@@ -1,6 +1,8 @@
 """NumPy's functions on arrays of serrate's, such as ``np.sum(x, axis=1)``."""
 
+import functools
 import importlib
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -31,7 +33,19 @@ _SIGNATURES: dict[str, tuple[int | None, tuple[str, ...]]] = {
     "where": (3, ()),
 }
 _ALIASES = {"amax": "max", "amin": "min", "around": "round"}
+#: These would take NaN, in the place of a missing real, for true.
+_TRUTH_TESTS = frozenset(
+    {"argwhere", "compress", "copyto", "extract", "flatnonzero", "nonzero", "place", "putmask"}
+)
 _CLIP_BOUNDS = {"min": "a_min", "max": "a_max"}
+
+
+def is_standard(ufunc: Any) -> bool:
+    """Whether a ufunc is the one that its name means to the core. Anyone can give one any name."""
+    name = ufunc.__name__
+    if getattr(np, name, None) is ufunc:
+        return True
+    return hasattr(np, name) and getattr(sys.modules.get("scipy.special"), name, None) is ufunc
 
 
 def call(function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
@@ -42,7 +56,8 @@ def call(function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str,
     name = _ALIASES.get(function.__name__, function.__name__)
     if function.__module__ != "numpy" or name not in _SIGNATURES:
         lazy = (package.Array, package.Record, package.AsyncValue)
-        return function(*_read(args, lazy), **{k: _read(v, lazy) for k, v in kwargs.items()})
+        read = functools.partial(_read, lazy=lazy, takes_nan=name not in _TRUTH_TESTS)
+        return function(*read(args), **{key: read(value) for key, value in kwargs.items()})
     if name in {"argsort", "sort"}:  # Every sort is stable, whatever kind is asked for.
         kwargs = {key: value for key, value in kwargs.items() if key != "kind"}
     if name == "clip":
@@ -57,18 +72,18 @@ def call(function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str,
     return getattr(package, name)(*leading, **dict(zip(keywords, rest, strict=False)), **kwargs)
 
 
-def _read(value: Any, lazy: tuple[type[Any], ...]) -> Any:
+def _read(value: Any, lazy: tuple[type[Any], ...], takes_nan: bool) -> Any:
     if isinstance(value, lazy):
         data = value.to_numpy()
         if not np.ma.is_masked(data):
             return np.asarray(data)
         # Many of NumPy's functions ignore a mask, and would use the numbers under it.
-        if data.dtype.kind != "f":
+        if data.dtype.kind != "f" or not takes_nan:
             raise errors.ValueError(
                 f"NumPy cannot take missing values of {data.dtype}; use fill_none or drop_none"
             )
         return np.ma.masked_array(data.filled(np.nan), np.ma.getmask(data), fill_value=np.nan)
     if isinstance(value, list | tuple):
-        items = [_read(item, lazy) for item in value]
+        items = [_read(item, lazy, takes_nan) for item in value]
         return items if isinstance(value, list) else tuple(items)
     return value

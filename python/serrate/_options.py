@@ -1,9 +1,11 @@
 """The arguments that most of Awkward Array's functions share, and that serrate has no use for."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from . import errors
 
+_WIDEST = 60
 _HARMLESS: dict[str, tuple[Any, ...]] = {
     "highlevel": (True,),
     "behavior": (None, {}),
@@ -24,4 +26,11 @@ def only_defaults(options: dict[str, Any], **defaults: Any) -> None:
         if allowed is None:
             raise errors.TypeError(f"unexpected keyword argument {name!r}")
         if value not in allowed:
-            raise errors.NotImplementedError(f"serrate does not support {name}={value!r}")
+            raise refusal(name, value)
+
+
+def refusal(name: str, value: Any) -> errors.NotImplementedError:
+    """The error for an option's value, which may be as large as a dict of behaviours."""
+    text = repr(value) if not isinstance(value, Mapping) or len(value) <= 2 else "{...}"
+    shown = text if len(text) <= _WIDEST else text[: _WIDEST - 3] + "..."
+    return errors.NotImplementedError(f"serrate does not support {name}={shown}")

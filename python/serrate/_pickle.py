@@ -1,6 +1,6 @@
 """The state that a pickle holds. Every later release reads each version that has been written."""
 
-from typing import Any
+from typing import Any, NoReturn
 
 from . import _core, _host, errors
 
@@ -11,6 +11,11 @@ def dump(handle: _core.Handle) -> dict[str, Any]:
     """The array, record or value as the one item of an array, in Awkward Array's buffers."""
     form, _, buffers = _core.to_buffers(handle.slice((None,)))
     return {"form": form, "buffers": buffers, "device": handle.device()}
+
+
+def throw(error: errors.Error) -> NoReturn:
+    """Pickles name this function in the place of an array that has failed."""
+    raise error
 
 
 def load(version: int, state: dict[str, Any]) -> _core.Handle:

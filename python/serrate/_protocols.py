@@ -4,6 +4,16 @@ import sys
 from typing import Any
 
 from . import _core, errors
+from ._callers import is_called_by
+from ._options import refusal
+from ._types import describe
+
+
+def _is_tensor(handle: _core.Handle) -> bool:
+    item = describe(handle.type())
+    while item.kind == "regular":
+        item = item.content
+    return item.kind == "number"
 
 
 class DLPackProducer:
@@ -13,6 +23,12 @@ class DLPackProducer:
     _handle: _core.Handle
 
     def __dlpack_device__(self) -> tuple[int, int]:
+        # Awkward Array takes whatever offers DLPack for a tensor, which means something else to
+        # it than lists of one length do.
+        if not _is_tensor(self._handle) and is_called_by("awkward.operations.ak_to_layout"):
+            raise BufferError(
+                "Awkward Array would take this array for a tensor; convert it with to_awkward"
+            )
         return _core.to_dlpack_device(self._handle.device())
 
     def __dlpack__(
@@ -39,7 +55,7 @@ class DLPackProducer:
 def _refuse_unknown(options: dict[str, Any]) -> None:
     for name, value in options.items():
         if value is not None:
-            raise errors.NotImplementedError(f"serrate does not support {name}={value!r}")
+            raise refusal(name, value)
 
 
 class ArrowProducer:

@@ -75,7 +75,11 @@ def to_packed(array: ArrayLike, **options: Any) -> Any:
 
 
 def copy(array: ArrayLike) -> Any:
-    """The same values in memory of their own, on the same device."""
+    """The same values in memory of their own, on the same device.
+
+    Another library's memory that the array depends on may be written as soon as this returns. For
+    that, it waits if such an array is on a GPU or has yet to be computed.
+    """
     return wrap(_core.copy(as_handle(array)))
 
 

@@ -17,6 +17,13 @@ class Tree(NamedTuple):
     detail: tuple[Any, ...] = ()
     branches: tuple[Tree, ...] = ()
 
+    def constants(self) -> Iterator[Any]:
+        """The values that are kept as they are."""
+        if self.kind is object:
+            yield self.detail[0]
+        for branch in self.branches:
+            yield from branch.constants()
+
     def build(self, leaves: Iterator[Any]) -> Any:
         """The same containers around the next of `leaves`."""
         if self.kind is None:

@@ -44,6 +44,24 @@ void call_from_any_thread(const std::function<void()>& call);
 /// The facts of one of `serrate.errors`, or else just the message.
 ErrorFacts facts_of(const nb::python_error& error);
 
+/// While one lasts, it keeps this thread's `KeyboardInterrupt` or `SystemExit`, which the core may
+/// have to turn into an error of its own for other processes.
+class InterruptKeeper {
+ public:
+  InterruptKeeper();
+  InterruptKeeper(const InterruptKeeper&) = delete;
+  InterruptKeeper& operator=(const InterruptKeeper&) = delete;
+  ~InterruptKeeper();
+
+  /// Gives the error to the innermost keeper, if there is one and the error is no `Exception`.
+  static void offer(const nb::python_error& error);
+
+  nb::object interrupt = nb::none();
+
+ private:
+  InterruptKeeper* outer_;
+};
+
 void bind_call_site(nb::module_& module);
 void bind_errors(nb::module_& module);
 void bind_runtime(nb::module_& module);

@@ -87,10 +87,13 @@ void bind_cluster(nb::module_& module) {
           try {
             return to_analysis(function)(chunk);
           } catch (const nb::python_error& error) {
+            InterruptKeeper::offer(error);
             raise(facts_of(error));
           }
         };
-        return self.accumulate(analysis, to_files(paths), options, here());
+        InterruptKeeper keeper;
+        const Reduction reduction = self.accumulate(analysis, to_files(paths), options, here());
+        return std::pair(reduction, keeper.interrupt);
       });
 }
 

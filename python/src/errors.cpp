@@ -1,6 +1,7 @@
 #include <array>
 #include <set>
 #include <stdexcept>
+#include <utility>
 
 #include "binding.hpp"
 #include "serrate/error.hpp"
@@ -64,7 +65,18 @@ CallSite to_site(nb::handle place) {
 
 void set_error(nb::handle exception) { PyErr_SetObject(exception.type().ptr(), exception.ptr()); }
 
+thread_local InterruptKeeper* innermost_keeper = nullptr;
+
 }  // namespace
+
+InterruptKeeper::InterruptKeeper() : outer_(std::exchange(innermost_keeper, this)) {}
+
+InterruptKeeper::~InterruptKeeper() { innermost_keeper = outer_; }
+
+void InterruptKeeper::offer(const nb::python_error& error) {
+  if (innermost_keeper == nullptr || error.matches(PyExc_Exception)) return;
+  innermost_keeper->interrupt = nb::borrow(error.value());
+}
 
 std::shared_ptr<PyObject> share(nb::handle object) {
   return {object.inc_ref().ptr(), [](PyObject* held) {

@@ -1,5 +1,6 @@
 // Devices, streams, results and statistics.
 #include <atomic>
+#include <csignal>
 #include <thread>
 
 #include "binding.hpp"
@@ -34,9 +35,27 @@ void check_signals(void* state) {
   if (state == nullptr) return;
   take_gil(state);
   std::exception_ptr interrupt;
-  if (PyErr_CheckSignals() != 0) interrupt = std::make_exception_ptr(nb::python_error());
+  if (PyErr_CheckSignals() != 0) {
+    const nb::python_error error;
+    InterruptKeeper::offer(error);
+    interrupt = std::make_exception_ptr(error);
+  }
   PyEval_SaveThread();
   if (interrupt) std::rethrow_exception(interrupt);
+}
+
+/// Finishes the started work. No handler of Python's can run meanwhile, so Ctrl-C ends the process,
+/// as it does later in Python's own exit.
+void shut_down_unless_interrupted() {
+  for (const char* name : {"stdout", "stderr"}) {
+    if (PyObject* stream = PySys_GetObject(name))
+      Py_XDECREF(PyObject_CallMethod(stream, "flush", nullptr));
+    PyErr_Clear();
+  }
+  const PyOS_sighandler_t handler = PyOS_getsig(SIGINT);
+  if (handler != SIG_IGN) PyOS_setsig(SIGINT, SIG_DFL);
+  shut_down();
+  PyOS_setsig(SIGINT, handler);
 }
 
 void bind_devices(nb::module_& module) {
@@ -94,7 +113,7 @@ void bind_streams(nb::module_& module) {
   module.def("synchronize", [] { synchronize(here()); });
   module.def("set_wait_policy", [](std::string_view name) { set_wait_policy(name); });
   module.def("shut_down", [] {
-    shut_down();
+    shut_down_unless_interrupted();
     exiting_thread = std::this_thread::get_id();
     // The wait is bounded, since a fork inherits the count without the threads.
     const nb::gil_scoped_release released;

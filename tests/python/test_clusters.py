@@ -237,3 +237,63 @@ def test_the_dask_example_gives_the_same_spectrum(dimuon):
     files, expected = dimuon
     result = run(sys.executable, EXAMPLES / "dimuon_dask.py", *files)
     assert result.stdout == expected, result.stderr
+
+
+def test_a_dask_task_that_returns_a_failed_array_raises_its_error(tmp_path):
+    pytest.importorskip("distributed")
+    script = tmp_path / "script.py"
+    script.write_text(
+        textwrap.dedent("""
+        import distributed
+        import serrate as ak
+
+        if __name__ == "__main__":
+            options = {"host": "127.0.0.1", "dashboard_address": None, "protocol": "tcp://"}
+            with distributed.Client(n_workers=1, processes=False, **options) as client:
+                for nest in (lambda x: x, lambda x: {"a": [ak.sum(x)]}):
+                    try:
+                        client.submit(lambda: nest(ak.Array([[1], []])[:, 0]), pure=False).result()
+                    except IndexError as error:
+                        print(error.list, error.called_at[1])
+        """)
+    )
+    result = run(sys.executable, script)
+    assert result.stdout == "1 10\n" * 2, result.stderr
+
+
+@needs_mpi
+def test_a_reduction_through_collectives_that_read_their_arguments_late(tmp_path):
+    script = tmp_path / "script.py"
+    source = "tell(cluster.all_reduce(ak.Array([cluster.rank] * 3)).get().to_list())"
+    script.write_text(PROLOGUE + source)
+    ucc = ["--mca", "coll_ucc_enable", "1", "--mca", "coll_ucc_priority", "100"]
+    result = mpirun(4, *ucc, "-x", "UCX_TLS=self,sm", sys.executable, script, tmp_path)
+    assert result.returncode == 0, result.stderr
+    assert [(tmp_path / f"rank{rank}.txt").read_text() for rank in range(4)] == ["[6, 6, 6]"] * 4
+
+
+@needs_mpi
+@pytest.mark.parametrize("kind", ["KeyboardInterrupt", "SystemExit"])
+def test_an_interrupt_stays_what_it_is_and_stops_the_other_ranks(tmp_path, kind):
+    write_events(tmp_path, [2000])
+    other, interrupted = on_ranks(
+        2,
+        tmp_path,
+        f"""
+        import os
+        def analysis(events):
+            if cluster.rank == 1:
+                open(folder + "/.started", "w").close()
+                raise {kind}
+            while not os.path.exists(folder + "/.started"):
+                time.sleep(0.01)
+            return len(events)
+        try:
+            tell_error(cluster.accumulate(analysis, folder + "/*.parquet", backend="cpu"))
+        except {kind} as error:
+            tell(type(error).__name__)
+        """,
+    )
+    assert interrupted == kind
+    assert other[:2] == ["ValueError", 1]
+    assert kind in other[-1]

@@ -1,7 +1,12 @@
 """Exit, fork, signals, the use of the CPU, and the variables that the runtime reads."""
 
+import contextlib
 import json
 import math
+import os
+import signal
+import subprocess
+import sys
 
 import pytest
 from processes import BUILD, run_script
@@ -229,3 +234,96 @@ def test_each_instruction_set_keeps_nan_and_infinity(isa):
     assert INSTRUCTION_SETS.index(chosen) <= INSTRUCTION_SETS.index(isa)
     if chosen != isa:
         pytest.skip(f"this CPU has no {isa}")
+
+
+POOL = """
+    import multiprocessing
+    x = ak.Array([[1, 2], []], backend=device)
+
+    def total(x):
+        return float(ak.sum(x))
+
+    def firsts(lists):
+        return ak.Array(lists)[:, 0]
+
+    context = multiprocessing.get_context("fork")
+    """
+
+
+@pytest.mark.parametrize("argument", ["x", "ak.sum(x)", "ak.Record({'x': x})"])
+def test_a_forked_pool_that_is_given_an_array_raises_in_the_caller(device, argument):
+    script = f"""
+    with context.Pool(1) as pool:
+        try:
+            pool.map_async(total, [{argument}]).get(60)
+        except ak.errors.DeviceError as error:
+            print(error.cause)
+    """
+    assert "forked after its first use" in run_script(POOL + script, device).stdout
+
+
+def test_an_array_that_has_failed_comes_back_from_a_pool_with_its_error():
+    script = """
+    with context.Pool(1) as pool:
+        good, bad = pool.map_async(firsts, [[[1]], [[]]]).get(60)
+    try:
+        bad.to_list()
+    except IndexError as error:
+        print(good, error.list)
+    """
+    without_first_use = POOL.replace("x = ak.Array", "# ")
+    assert run_script(without_first_use + script).stdout == "[1] 0\n"
+
+
+def test_ctrl_c_ends_a_process_that_is_finishing_its_work_at_exit(device):
+    script = f"""
+import serrate as ak, time
+x = ak.Array([2, 1], backend={device!r})
+ak.evaluate(ak.sort(x)).then(lambda: time.sleep(600))
+print("queued", flush=True)
+time.sleep(600)
+"""
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    options["env"] = os.environ | {"PYTHONPATH": str(BUILD / "python")}
+    with subprocess.Popen([sys.executable, "-c", script], **options) as process:
+        process.stdout.readline()
+        for _ in range(100):
+            process.send_signal(signal.SIGINT)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(0.3)
+        process.kill()
+    assert process.returncode == -signal.SIGINT
+
+
+@pytest.mark.parametrize("result", ["x + i", "x[x >= 0] + i"])
+def test_slow_continuations_hold_the_caller_back_before_memory_runs_out(device, result):
+    run_script(
+        f"""
+        import time
+        import numpy as np
+        x = ak.Array(np.zeros(2**19), backend=device)
+        ak.set_memory_limit(device, 2**27)
+        seen = []
+        for i in range(100):
+            y = {result}
+            last = ak.evaluate(y).then(lambda y=y: time.sleep(0.01) or seen.append(float(y[0])))
+        last.wait()
+        assert seen == list(range(100))
+        """,
+        device,
+    )
+
+
+def test_light_continuations_are_bounded_too_and_may_add_more():
+    run_script(
+        """
+        import time
+        started, done = ak.evaluate(ak.Array([1])), []
+        started.wait()
+        for i in range(600):
+            started.then(lambda: time.sleep(0.001) or done.append(0))
+            assert i - len(done) <= 256
+        started.then(lambda: [started.then(lambda: None) for _ in range(600)]).wait()
+        """
+    )

@@ -86,6 +86,9 @@ AsyncResult evaluate(const Arrays&... arrays) {
 
 /// The same values in memory of their own, on the same device. A slice shares its array's memory
 /// and so keeps all of it alive, which a copy of the slice does not.
+///
+/// Memory that another library has lent may be written as soon as this returns. For that, it waits
+/// if `array` depends on such memory and is on a GPU or has yet to be computed.
 [[nodiscard]] Array copy(const Array& array, CallSite where = Here::current());
 
 /// Reads `arrays` together, and returns them on the CPU. Those of one stream cost one wait, and

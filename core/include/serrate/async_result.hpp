@@ -35,7 +35,8 @@ class AsyncResult {
 
   /// Runs `continuation` after the work, if it succeeds. The result carries the work's error or
   /// what `continuation` throws. Continuations run one at a time on a thread of serrate's own,
-  /// never a driver's or a stream's, so they may start and read arrays.
+  /// never a driver's or a stream's, so they may start and read arrays. A caller that is far ahead
+  /// of its continuations waits here.
   AsyncResult then(std::function<void()> continuation) const;
 
   /// As above, but runs after a failure too, and is given this result to inspect with `wait`.

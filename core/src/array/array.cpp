@@ -1,8 +1,12 @@
 #include "serrate/array.hpp"
 
+#include <algorithm>
+
 #include "array/array_state.hpp"
 #include "array/operation.hpp"
+#include "device/counters.hpp"
 #include "graph/primitives.hpp"
+#include "graph/recording.hpp"
 #include "layout/columns.hpp"
 #include "layout/describe.hpp"
 #include "serrate/missing.hpp"
@@ -17,6 +21,26 @@ std::vector<ArrayPtr> states_of(std::span<const Array> arrays) {
   std::vector<ArrayPtr> states;
   for (const Array& array : arrays) states.push_back(Access::state(array));
   return states;
+}
+
+/// What the arrays take once they are computed. A column of unknown length is guessed to be as
+/// large as the memory in use, up to a small part of what may be held.
+Weight weight_of(std::span<const ArrayPtr> arrays) {
+  Weight weight;
+  std::vector<Column> columns;
+  std::vector<Size> sizes;
+  for (const ArrayPtr& array : arrays) {
+    weight.allowed = std::min(weight.allowed, 4 * array->stream->pending_intake());
+    list_parts(array->layout(), columns, sizes);
+  }
+  const Index guess = std::min(counters().bytes_in_use.load(), weight.allowed / 16);
+  for (const Column& column : columns) {
+    const Size& size = column.size();
+    const Index bytes =
+        size.is_known() ? DeviceMemory::bytes_for(column.dtype(), size.resolved()) : guess;
+    weight.bytes += std::min(bytes, weight.allowed);
+  }
+  return weight;
 }
 
 Array empty_array() {
@@ -73,7 +97,11 @@ Type read_type(const Array& array, CallSite where) {
   return type_of(layout, true);
 }
 
-AsyncResult evaluate(std::span<const Array> arrays) { return result_of(start(states_of(arrays))); }
+AsyncResult evaluate(std::span<const Array> arrays) {
+  const std::vector<ArrayPtr> states = states_of(arrays);
+  std::vector<Started> work = start(states);
+  return result_of(std::move(work), weight_of(states));
+}
 
 bool is_ready(const Array& array) {
   const ArrayPtr& state = Access::state(array);
@@ -86,9 +114,25 @@ std::vector<Array> to_host(std::span<const Array> arrays, CallSite where) {
 
 Array copy(const Array& array, CallSite where) {
   const Operation operation("copy", where, array);
-  return operation.finish(replace_parts(
-      packed(operation[0]), [](const Column& column, std::size_t) { return duplicate(column); },
-      [](const Size& size) { return size; }));
+  const Layout source = packed(operation[0]);
+  // The lender may write to its memory as soon as this returns, so the copy must be made by then.
+  const bool is_urgent = Access::state(array)->is_borrowing && Recording::active().empty();
+  const bool copies_here = is_urgent && array.device() == Device() && is_resident(source);
+  const auto own = [&](const Column& column, std::size_t /*number*/) {
+    if (!copies_here) return duplicate(column);
+    const Buffer& buffer = column.node()->buffer;
+    return operation.copy_in(buffer.data(), buffer.dtype, buffer.size);
+  };
+  Array result =
+      operation.finish(replace_parts(source, own, [](const Size& size) { return size; }));
+  if (!is_urgent) return result;
+  const ArrayPtr& state = Access::state(result);
+  state->is_borrowing = false;
+  if (!copies_here) {
+    const CallerWait counted("copy", where);
+    start({&state, 1})[0].completion->wait();
+  }
+  return result;
 }
 
 Array to_backend_async(const Array& array, Device device, CallSite where) {

@@ -33,6 +33,8 @@ struct ArrayState {
   const std::shared_ptr<StreamState> stream;
   /// Set once, before the array is handed out.
   Provenance provenance;
+  /// Whether it depends on memory that another library has lent, and may write to later.
+  bool is_borrowing = false;
 
   std::mutex mutex;
   Contents contents;

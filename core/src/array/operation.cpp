@@ -113,6 +113,7 @@ void Operation::add(const Array& operand) {
     guard_exit(state->layout(), Exit::transfer, origin_.name, origin_.site);
   add(operand.device() == stream_->device() ? operand_on(state, *stream_)
                                             : transfer(state, *stream_));
+  is_borrowing_ = is_borrowing_ || (state->is_borrowing && operand.device() == stream_->device());
   lineage_.add(*state, layouts_.back(), *stream_);
 }
 
@@ -186,6 +187,7 @@ Array Operation::finish(const Layout& layout) const {
   stream_->take_in(operation_bytes);
   auto state = std::make_shared<ArrayState>(
       stream_, Contents{with_regular_outside(layout), verdicts_[0], depth_, since_, watched_});
+  state->is_borrowing = is_borrowing_;
   state->provenance = lineage_.of(state->contents.layout);
   for (Recording* recording : Recording::active()) recording->note_result(state);
   if (outer_ != nullptr) return Access::wrap(std::move(state));

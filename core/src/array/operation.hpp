@@ -95,6 +95,7 @@ class Operation {
   Lineage lineage_;
   std::vector<Layout> layouts_;
   mutable std::vector<VerdictPtr> verdicts_;
+  bool is_borrowing_ = false;
   int depth_ = 0;
   Index since_ = INT64_MAX;
   VerdictPtr watched_;

@@ -91,7 +91,7 @@ Batches single(ArrowSchema* schema, Batch* array) {
 }
 
 Array share(Batches batches, const ColumnNames& columns, CallSite where) {
-  return import_batches(std::move(batches), columns, true, "the Arrow data", where);
+  return borrowing(import_batches(std::move(batches), columns, true, "the Arrow data", where));
 }
 
 }  // namespace

@@ -101,7 +101,7 @@ Array import_tensor(const DLTensor& tensor, const std::shared_ptr<const void>& o
     counts.push_back(counts.back() * tensor.shape[axis]);
   for (int axis = tensor.ndim; axis-- > 0;)
     layout = make_regular(counts[axis], tensor.shape[axis], layout);
-  return operation.finish(layout);
+  return borrowing(operation.finish(layout));
 }
 
 template <class Managed>

@@ -231,8 +231,8 @@ class Parser {
 }  // namespace
 
 Form parse_form(std::string_view json, const FormSource& source) {
-  // Every algorithm recurses over the type, so its depth is bounded.
-  constexpr std::size_t max_depth = 400;
+  // An optional record takes three levels of JSON.
+  constexpr std::size_t max_depth = 3 * max_nesting + 8;
   simdjson::dom::parser parser;
   Json root;
   auto error = parser.allocate(json.size(), max_depth);

@@ -47,6 +47,7 @@ void GrowingColumn::add_missing() {
 void GrowingColumn::add_number(Scalar value) {
   become(value.dtype() == DType::boolean ? Kind::boolean : Kind::number);
   has_negative_ = has_negative_ || (is_signed(value.dtype()) && value.as<Index>() < 0);
+  has_real_ = has_real_ || is_floating(value.dtype());
   DType widened = promote(dtype_, value.dtype());
   // Integers beyond int64 stay exact for as long as none is negative.
   if (is_integer(dtype_) && is_integer(value.dtype()) && is_floating(widened) && !has_negative_)
@@ -117,6 +118,10 @@ void GrowingColumn::end_record() {
 }
 
 Column GrowingColumn::numbers(const Operation& operation) const {
+  if (is_floating(dtype_) && !has_real_) {
+    fail(ErrorKind::overflow, "no integer dtype holds both negative numbers and those beyond int64",
+         "write one of them as a real, to round them all");
+  }
   const Buffer buffer = DeviceMemory::of(Device()).allocate_for_caller(dtype_, length());
   with_type(dtype_, [&]<class T>(T) {
     const auto narrow = [](auto value) { return static_cast<T>(value); };

@@ -48,6 +48,7 @@ class GrowingColumn {
 
   DType dtype_ = DType::boolean;
   bool has_negative_ = false;
+  bool has_real_ = false;
   std::vector<Index> integers_;
   std::vector<double> reals_;
 

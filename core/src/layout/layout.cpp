@@ -2,9 +2,16 @@
 
 #include <algorithm>
 
+#include "array/operation.hpp"
 #include "layout/take.hpp"
 
 namespace serrate::detail {
+
+void require_nesting(std::size_t levels) {
+  if (levels <= max_nesting) return;
+  fail(ErrorKind::value,
+       text("lists and records cannot be nested more than ", max_nesting, " deep"));
+}
 
 Layout::Shared::Shared(Kind node, Size items) : kind(std::move(node)), length(std::move(items)) {
   const auto inherit = [&](const Layout& content, const NodeParameters& own) {
@@ -12,6 +19,7 @@ Layout::Shared::Shared(Kind node, Size items) : kind(std::move(node)), length(st
     has_parameters = content.has_parameters() || !own.empty();
     min_depth = content.min_depth();
     max_depth = content.max_depth();
+    nesting = content.nesting();
   };
   visit_kind(
       kind, [&](const Leaf& leaf) { has_parameters = !leaf.parameters.empty(); },
@@ -20,14 +28,17 @@ Layout::Shared::Shared(Kind node, Size items) : kind(std::move(node)), length(st
         has_lists = true;
         min_depth = list.is_text() ? 0 : min_depth + 1;
         max_depth = list.is_text() ? 0 : max_depth + 1;
+        ++nesting;
       },
       [&](const Record& record) {
         has_lists = record.table->has_lists;
         has_parameters = record.table->has_parameters;
         min_depth = record.table->min_depth;
         max_depth = record.table->max_depth;
+        nesting = record.table->nesting + 1;
       },
       [&](const Option& option) { inherit(option.content, option.parameters); });
+  require_nesting(nesting);
 }
 
 const NodeParameters& Layout::parameters() const {
@@ -129,6 +140,7 @@ Layout make_record(Schema schema, std::vector<Layout> fields, const Size& length
     table.has_lists = table.has_lists || column.has_lists();
     table.min_depth = std::min(table.min_depth, column.min_depth());
     table.max_depth = std::max(table.max_depth, column.max_depth());
+    table.nesting = std::max(table.nesting, column.nesting());
   }
   return {Record{std::make_shared<const Record::Table>(std::move(table))}, length};
 }

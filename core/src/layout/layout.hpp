@@ -17,6 +17,13 @@
 
 namespace serrate::detail {
 
+/// The most lists and records inside one another, counting an array's outer dimension. Every
+/// algorithm recurses over a layout, so making a deeper one fails.
+inline constexpr int max_nesting = 256;
+
+/// @throws ValueError if `levels` exceeds `max_nesting`.
+void require_nesting(std::size_t levels);
+
 /// A sequence of items. Its columns are lazy, so a layout costs nothing until they are evaluated.
 class Layout {
  public:
@@ -47,6 +54,9 @@ class Layout {
   /// deepest field.
   [[nodiscard]] int min_depth() const;
   [[nodiscard]] int max_depth() const;
+
+  /// The most lists and records inside one another.
+  [[nodiscard]] int nesting() const;
 
   [[nodiscard]] bool operator==(const Layout& other) const { return node_ == other.node_; }
 
@@ -101,6 +111,7 @@ struct Record {
     bool has_parameters = false;
     int min_depth = 0;
     int max_depth = 0;
+    int nesting = 0;
   };
 
   std::shared_ptr<const Table> table;
@@ -139,6 +150,7 @@ struct Layout::Shared {
   bool has_parameters = false;
   int min_depth = 0;
   int max_depth = 0;
+  int nesting = 0;
 
   Shared(Kind node, Size items);
 };
@@ -174,6 +186,7 @@ inline bool Layout::has_lists() const { return node_->has_lists; }
 inline bool Layout::has_parameters() const { return node_->has_parameters; }
 inline int Layout::min_depth() const { return node_->min_depth; }
 inline int Layout::max_depth() const { return node_->max_depth; }
+inline int Layout::nesting() const { return node_->nesting; }
 
 Layout make_leaf(Column values);
 Layout make_unknown(const Size& length);

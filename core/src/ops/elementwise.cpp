@@ -4,6 +4,7 @@
 #include <array>
 #include <cfloat>
 #include <cmath>
+#include <limits>
 
 #include "array/operation.hpp"
 #include "graph/reals.hpp"
@@ -34,11 +35,15 @@ Layout choose_items(const Level& level) {
   }
   const Column& a = first.as<Leaf>()->values;
   const Column& b = second.as<Leaf>()->values;
-  const DType dtype = promote(a.dtype(), b.dtype());
+  // Values that are all None have no dtype of their own to promote the others to.
+  const bool first_is_none = first_valid && first.as<Leaf>()->is_unknown;
+  const bool second_is_none = second_valid && second.as<Leaf>()->is_unknown;
+  const DType dtype = promote((first_is_none ? b : a).dtype(), (second_is_none ? a : b).dtype());
   Column valid;
   if (first_valid || second_valid) {
     valid = where(condition, both(first_valid, truth(true)), both(second_valid, truth(true)));
   }
+  if (first_is_none && second_is_none) return make_option(valid, make_unknown(length));
   const Layout chosen = make_leaf(where(condition, cast(a, dtype), cast(b, dtype)));
   return make_option(both(is_decided, valid),
                      chosen.with_parameters(first.parameters().shared_with(second.parameters())));
@@ -79,9 +84,26 @@ Column replace_non_finite(const Column& values, std::span<const Layout> with,
       where(equal(values, highest(dtype)), high, where(equal(values, lowest(dtype)), low, values)));
 }
 
+/// Rounds 64-bit integers, which a real cannot hold, to a multiple of ten to the power `zeros`.
+Column rounded_exactly(const Column& values, Index zeros) {
+  const auto number = [](std::uint64_t value) { return constant(value, DType::uint64); };
+  if (zeros > std::numeric_limits<std::uint64_t>::digits10) return values ^ values;
+  std::uint64_t step = 1;
+  for (Index i = 0; i < zeros; ++i) step *= 10;
+  const Column is_negative = is_signed(values.dtype()) ? values < 0 : truth(false);
+  const auto signed_alike = [&](const Column& x) { return where(is_negative, number(0) - x, x); };
+  const Column magnitude = signed_alike(cast(values, DType::uint64));
+  const Column steps = floor_divide(magnitude, number(step));
+  // Counting an odd number of steps into the rest sends halves to the even multiple.
+  const Column goes_up = magnitude - steps * number(step) + (steps & number(1)) > number(step / 2);
+  return cast(signed_alike((steps + cast(goes_up, DType::uint64)) * number(step)), values.dtype());
+}
+
 Column rounded(const Column& values, int decimals) {
   const DType dtype = values.dtype();
   if (!is_floating(dtype) && decimals >= 0) return values;
+  if (dtype == DType::int64 || dtype == DType::uint64)
+    return rounded_exactly(values, -Index{decimals});
   const Column reals = cast(values, real_dtype(dtype));
   const Column scale = constant(std::pow(10.0, std::abs(double(decimals))), reals.dtype());
   return cast(decimals >= 0 ? compute(abi::Op::rint, reals * scale) / scale

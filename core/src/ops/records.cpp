@@ -114,6 +114,7 @@ std::vector<Array> unzip(const Array& array, CallSite where) {
 Array with_nested_field(const Array& array, const Operand& value,
                         const std::vector<std::string>& path, CallSite where) {
   const Operation operation("with_field", where, std::array{Operand(array), value});
+  require_nesting(path.size());
   return operation.finish(set_path(operation[0], operation[1], path));
 }
 

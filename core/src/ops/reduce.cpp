@@ -98,8 +98,9 @@ Column span_of(const Groups& groups, bool masks) {
   const DType given = groups.values.dtype();
   if (given == DType::boolean) fail(ErrorKind::type, "ptp is not defined for bool");
   const DType dtype = masks ? given : promote(given, DType::int64);
-  const Column span =
-      cast(fold_any(Fold::max, groups), dtype) - cast(fold_any(Fold::min, groups), dtype);
+  const DType exact = given == DType::uint64 ? given : dtype;
+  const Column span = cast(
+      cast(fold_any(Fold::max, groups), exact) - cast(fold_any(Fold::min, groups), exact), dtype);
   return masks ? span : where(groups.counts() > 0, span, 0);
 }
 

@@ -20,7 +20,15 @@ using namespace detail;
 constexpr const char* name = "searchsorted";
 
 /// The keys of the sorted items and of the values, which compare with each other.
-std::pair<Column, Column> common_keys(const Layout& items, const Layout& values) {
+struct Keys {
+  Column known;
+  Column sought;
+  /// For integers without a common dtype: the values that lie outside the items' dtype.
+  Column is_below{};
+  Column is_above{};
+};
+
+Keys common_keys(const Layout& items, const Layout& values) {
   if (is_text(items) && is_text(values)) {
     const Column keys = text_keys(merge(std::array{items, values}));
     return {slice(keys, 0, items.length()), slice(keys, items.length(), values.length())};
@@ -30,9 +38,17 @@ std::pair<Column, Column> common_keys(const Layout& items, const Layout& values)
   }
   const Column& known = numbers_in(items, name);
   const Column& sought = numbers_in(values, name);
-  const DType dtype = promote(known.dtype(), sought.dtype());
-  return {order_keys(make_leaf(cast(known, dtype)), Order::ascending, name),
-          order_keys(make_leaf(cast(sought, dtype)), Order::ascending, name)};
+  const auto keys_in = [&](DType dtype) -> Keys {
+    return {order_keys(make_leaf(cast(known, dtype)), Order::ascending, name),
+            order_keys(make_leaf(cast(sought, dtype)), Order::ascending, name)};
+  };
+  const DType common = promote(known.dtype(), sought.dtype());
+  if (!is_floating(common) || is_floating(known.dtype()) || is_floating(sought.dtype()))
+    return keys_in(common);
+  const bool is_unsigned = known.dtype() == DType::uint64;
+  Keys keys = keys_in(is_unsigned ? DType::uint64 : DType::int64);
+  (is_unsigned ? keys.is_below : keys.is_above) = cast(sought, DType::int64) < 0;
+  return keys;
 }
 
 /// A binary search without branches, which takes as many steps as the longest list needs.
@@ -58,14 +74,16 @@ Column plan_search(std::span<const Column> inputs, const Resolver& resolve) {
 Layout search(const List& sorted, const Column& lists, const Layout& values, Side side) {
   const Segments& segments = sorted.segments;
   const Grouped groups{segments, sorted.content};
-  const auto [keys, sought] = common_keys(groups.content(), values);
+  const auto [keys, sought, is_below, is_above] = common_keys(groups.content(), values);
   const Column valid = groups.valid();
   const Column counts = valid ? count_true(valid, segments) : segments.counts();
   const auto plan =
       side == Side::left ? &planned<&plan_search<Side::left>> : &planned<&plan_search<Side::right>>;
-  return make_leaf(
-      plan(DType::int64, values.length(),
-           {keys, sought, segments.start_of(lists), gather(counts, lists), segments.longest()}));
+  const Column count = gather(counts, lists);
+  const Column places = plan(DType::int64, values.length(),
+                             {keys, sought, segments.start_of(lists), count, segments.longest()});
+  if (is_below) return make_leaf(where(is_below, 0, places));
+  return make_leaf(is_above ? where(is_above, count, places) : places);
 }
 
 /// `values` has an item of any depth for each of the sorted lists.

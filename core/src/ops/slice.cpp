@@ -342,6 +342,8 @@ Array Array::operator[](const Slice& slice) const {
     if (const auto* array = std::get_if<Array>(&item.what)) operands.push_back(*array);
   }
   Operation operation("slice", slice.where(), operands);
+  // Each item takes or adds a level, and a call.
+  require_nesting(slice.items().size());
   operation.detail = [&slice] {
     std::string items;
     for (const SliceItem& item : slice.items())

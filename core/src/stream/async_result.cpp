@@ -47,14 +47,17 @@ bool wait_until(const ResultState& state, Clock::time_point deadline, CallSite w
 /// `step` runs on the continuations' thread, and fills in the next result.
 AsyncResult chain(const ResultState& state, std::function<void(ResultState&)> step) {
   const std::shared_ptr<ResultState> next = pending_result();
-  continue_after(*state.ended, [next, step = std::move(step)]() mutable {
+  next->weight.allowed = state.weight.allowed;
+  make_room_for_continuation();
+  auto task = [next, step = std::move(step)]() mutable {
     try {
       std::exchange(step, nullptr)(*next);
     } catch (...) {
       next->thrown = std::make_shared<Thrown>(std::current_exception());
     }
     next->ended->set();
-  });
+  };
+  continue_after(*state.ended, std::move(task), state.weight);
   return Access::wrap(next);
 }
 
@@ -78,7 +81,7 @@ FailurePtr ResultState::earliest_failure() const {
   return first;
 }
 
-AsyncResult result_of(std::vector<Started> work) {
+AsyncResult result_of(std::vector<Started> work, Weight weight) {
   std::vector<std::shared_ptr<Event>> events;
   for (const Started& started : work) {
     if (events.empty() || events.back() != started.completion) events.push_back(started.completion);
@@ -86,6 +89,7 @@ AsyncResult result_of(std::vector<Started> work) {
   const bool is_one = events.size() == 1;
   auto state = is_one ? std::make_shared<ResultState>() : pending_result(events);
   state->work = std::move(work);
+  state->weight = weight;
   if (is_one) {
     state->ended = events[0];
   } else {
@@ -137,6 +141,10 @@ AsyncResult when_all(std::span<const AsyncResult> results) {
     events.push_back(parts.back()->ended);
   }
   const std::shared_ptr<ResultState> all = detail::pending_result(events);
+  for (const auto& part : parts) {
+    all->weight = {all->weight.bytes + part->weight.bytes,
+                   std::min(all->weight.allowed, part->weight.allowed)};
+  }
   detail::after_all(events, [all, parts = std::make_shared<decltype(parts)>(std::move(parts))] {
     for (const auto& part : *parts) {
       all->failure = earliest(all->failure, part->earliest_failure());

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "serrate/async_result.hpp"
+#include "stream/continuations.hpp"
 #include "stream/request.hpp"
 
 namespace serrate::detail {
@@ -36,6 +37,7 @@ struct Thrown {
 struct ResultState {
   std::shared_ptr<Event> ended;
   std::vector<Started> work;
+  Weight weight;
   /// Of the results and the continuation behind this one. Valid once `ended` is set.
   FailurePtr failure;
   std::shared_ptr<Thrown> thrown;
@@ -43,6 +45,6 @@ struct ResultState {
   [[nodiscard]] FailurePtr earliest_failure() const;
 };
 
-AsyncResult result_of(std::vector<Started> work);
+AsyncResult result_of(std::vector<Started> work, Weight weight = {});
 
 }  // namespace serrate::detail
