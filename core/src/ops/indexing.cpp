@@ -52,7 +52,8 @@ Layout take_from_lists(const List& lists, const List& index, int depth, const Co
       lists.segments, index.segments, {}, depth, ErrorKind::index,
       leaf != nullptr ? "the mask does not fit the array" : "the index does not fit the array");
   if (leaf != nullptr) return take_by_mask(lists, leaf->values, valid, depth, rest);
-  return lists.with_content(take_jagged(lists.content, index.content, {}, depth + 1, rest));
+  const Layout taken = take_jagged(lists.content, index.content, {}, depth + 1, rest);
+  return make_list({lists.segments, taken, Flavor::var, lists.parameters});
 }
 
 }  // namespace
