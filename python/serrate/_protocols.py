@@ -13,7 +13,7 @@ def _is_tensor(handle: _core.Handle) -> bool:
     item = describe(handle.type())
     while item.kind == "regular":
         item = item.content
-    return item.kind == "number"
+    return item.kind == "number" or handle.ndim() == 0
 
 
 class DLPackProducer:

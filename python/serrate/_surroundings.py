@@ -1,6 +1,7 @@
 """What a function can read besides its arrays, so that a plan notices when that has changed."""
 
 import contextlib
+import dis
 import functools
 import inspect
 import operator
@@ -104,10 +105,12 @@ class Surroundings:
             yield from self._watch(lambda: [_contents(cell) for cell in cells])
         if self._is_installed(function):
             return
-        names = set(_names_in(function.__code__))
-        self._names |= names
+        variables, attributes, imports = _names_in(function.__code__)
+        self._names |= attributes | (variables & _REFLECTION)
         yield from self._watch(lambda: (function.__defaults__, function.__kwdefaults__))
-        yield from self._watch_entries(function.__globals__, names & function.__globals__.keys())
+        yield from self._watch_entries(function.__globals__, variables)
+        # A module that the function imports itself is in none of its variables.
+        yield from (sys.modules.get(name) for name in imports)
         yield from self._watch_entries(vars(function), self._names & vars(function).keys())
 
     def _visit_class(self, kind: type) -> Iterator[Any]:
@@ -173,14 +176,22 @@ def _package(code: Any) -> str:
     return str(name).partition(".")[0]
 
 
-def _names_in(code: types.CodeType) -> Iterator[str]:
-    """The globals and attributes that the code mentions, with the functions inside it."""
-    yield from code.co_names
+@functools.lru_cache(maxsize=1024)
+def _names_in(code: types.CodeType) -> tuple[frozenset[str], ...]:
+    """The globals, attributes and modules that the code may read, with the functions inside it."""
+    variables, attributes, imports = names = [set[str]() for _ in range(3)]
+    for step in dis.get_instructions(code):
+        if step.opname in {"LOAD_GLOBAL", "LOAD_NAME"}:
+            variables.add(step.argval)
+        elif step.opname == "IMPORT_NAME":
+            imports.add(step.argval)
+        elif step.opcode in dis.hasname and not step.opname.startswith(("STORE", "DELETE")):
+            attributes.add(step.argval)
     for constant in code.co_consts:
         if isinstance(constant, types.CodeType):
-            yield from _names_in(constant)
-        elif isinstance(constant, str) and constant.isidentifier():
-            yield constant
+            for found, inner in zip(names, _names_in(constant), strict=True):
+                found |= inner
+    return tuple(map(frozenset, names))
 
 
 def _contents(cell: types.CellType) -> Any:

@@ -45,6 +45,11 @@ def test_awkward_array_takes_a_tensor_for_one():
     assert theirs[ak.Array(index)].to_list() == theirs[index].to_list()
 
 
+def test_a_jagged_index_makes_a_regular_dimension_variable(device):
+    x = ak.to_regular(ak.Array([[[1], [2, 3]]], backend=device))
+    assert x[x > 1].typestr == "1 * var * var * int64"
+
+
 @pytest.mark.parametrize(
     ("value", "dtype"), [(ODD, "int64"), (np.float32(0.5), "float32"), (True, "bool")]
 )

@@ -123,6 +123,27 @@ def test_what_the_function_itself_writes_causes_no_new_capture(x):
     assert captures == [2, 3]
 
 
+def test_a_global_that_is_only_named_like_a_field_causes_no_new_capture(x, monkeypatch):
+    captures = []
+    planned = ak.plan(lambda events: captures.append(0) or events.CUT)
+    for cut in (2, 3):
+        monkeypatch.setattr(sys.modules[__name__], "CUT", cut)
+        assert planned(ak.zip({"CUT": x})).to_list() == [1, 2, 3]
+    assert captures == [0]
+
+
+def test_a_module_that_the_function_imports_is_seen(x, monkeypatch):
+    @ak.plan
+    def select(x):
+        from analysis_settings import cut
+
+        return x[x > cut]
+
+    monkeypatch.setitem(sys.modules, "analysis_settings", settings)
+    for settings.cut in (1, 2):
+        assert select(x).to_list() == [1, 2, 3][settings.cut :]
+
+
 def test_a_replay_sets_and_deletes_the_fields_of_its_argument(device):
     @ak.plan
     def calibrate(events):
