@@ -87,7 +87,8 @@ Column replace_non_finite(const Column& values, std::span<const Layout> with,
 /// Rounds 64-bit integers, which a real cannot hold, to a multiple of ten to the power `zeros`.
 Column rounded_exactly(const Column& values, Index zeros) {
   const auto number = [](std::uint64_t value) { return constant(value, DType::uint64); };
-  if (zeros > std::numeric_limits<std::uint64_t>::digits10) return values ^ values;
+  if (zeros > std::numeric_limits<std::uint64_t>::digits10)
+    return fill(constant(0, values.dtype()), values.size());
   std::uint64_t step = 1;
   for (Index i = 0; i < zeros; ++i) step *= 10;
   const Column is_negative = is_signed(values.dtype()) ? values < 0 : truth(false);
