@@ -139,72 +139,76 @@ SERRATE_INLINE To convert(From a) {
   }
 }
 
+template <Op op>
+inline constexpr bool is_unhandled = false;
+
 template <Op op, class T>
 SERRATE_INLINE T apply_to_integers(T a, T b) {
   using Bits = Wrapping<T>;
-  constexpr Bits width = 8 * sizeof(T);
-  const auto bits = static_cast<Bits>(a);
-  const auto shift = static_cast<Bits>(b);
-  switch (op) {
-    case Op::absolute: return is_negative(a) ? negated(a) : a;
-    case Op::bit_and: return a & b;
-    case Op::bit_or: return a | b;
-    case Op::bit_xor: return a ^ b;
-    case Op::shift_left: return static_cast<T>(shift < width ? bits << (shift % width) : 0);
-    case Op::shift_right: return shift < width ? a >> (shift % width) : negated(T(is_negative(a)));
-    case Op::popcount: return static_cast<T>(popcount(bits));
-    case Op::choose: return static_cast<T>(abi::choose(Index(a), Index(b)));
-    default: return a;
-  }
+  [[maybe_unused]] constexpr Bits width = 8 * sizeof(T);
+  [[maybe_unused]] const auto bits = static_cast<Bits>(a);
+  [[maybe_unused]] const auto shift = static_cast<Bits>(b);
+  // clang-format off
+  if constexpr (op == Op::absolute) return is_negative(a) ? negated(a) : a;
+  else if constexpr (op == Op::bit_and) return a & b;
+  else if constexpr (op == Op::bit_or) return a | b;
+  else if constexpr (op == Op::bit_xor) return a ^ b;
+  else if constexpr (op == Op::shift_left) return static_cast<T>(shift < width ? bits << (shift % width) : 0);
+  else if constexpr (op == Op::shift_right) return shift < width ? a >> (shift % width) : negated(T(is_negative(a)));
+  else if constexpr (op == Op::popcount) return static_cast<T>(popcount(bits));
+  else if constexpr (op == Op::choose) return static_cast<T>(abi::choose(Index(a), Index(b)));
+  else static_assert(is_unhandled<op>, "this opcode has no arithmetic");
+  // clang-format on
 }
 
 template <Op op, class T>
-SERRATE_INLINE T apply_to_reals(T a, T b) {
-  switch (op) {
-    case Op::absolute: return std::fabs(a);
-    case Op::divide: return a / b;
-    case Op::sqrt: return std::sqrt(a);
-    case Op::hypot: return std::hypot(a, b);
-    case Op::copysign: return std::copysign(a, b);
-    case Op::floor: return std::floor(a);
-    case Op::ceil: return std::ceil(a);
-    case Op::trunc: return std::trunc(a);
-    case Op::rint: return std::rint(a);
-    case Op::exp: return std::exp(a);
-    case Op::log: return std::log(a);
-    case Op::sin: return std::sin(a);
-    case Op::cos: return std::cos(a);
-    case Op::sinh: return std::sinh(a);
-    case Op::cosh: return std::cosh(a);
-    case Op::cbrt: return std::cbrt(a);
-    case Op::exp2: return std::exp2(a);
-    case Op::expm1: return std::expm1(a);
-    case Op::log2: return std::log2(a);
-    case Op::log10: return std::log10(a);
-    case Op::log1p: return std::log1p(a);
-    case Op::tan: return std::tan(a);
-    case Op::asin: return std::asin(a);
-    case Op::acos: return std::acos(a);
-    case Op::atan: return std::atan(a);
-    case Op::atan2: return std::atan2(a, b);
-    case Op::tanh: return std::tanh(a);
-    case Op::asinh: return std::asinh(a);
-    case Op::acosh: return std::acosh(a);
-    case Op::atanh: return std::atanh(a);
-    default: return a;
-  }
+SERRATE_INLINE T apply_to_reals(T a, [[maybe_unused]] T b) {
+  // clang-format off
+  if constexpr (op == Op::absolute) return std::fabs(a);
+  else if constexpr (op == Op::divide) return a / b;
+  else if constexpr (op == Op::sqrt) return std::sqrt(a);
+  else if constexpr (op == Op::hypot) return std::hypot(a, b);
+  else if constexpr (op == Op::copysign) return std::copysign(a, b);
+  else if constexpr (op == Op::floor) return std::floor(a);
+  else if constexpr (op == Op::ceil) return std::ceil(a);
+  else if constexpr (op == Op::trunc) return std::trunc(a);
+  else if constexpr (op == Op::rint) return std::rint(a);
+  else if constexpr (op == Op::exp) return std::exp(a);
+  else if constexpr (op == Op::log) return std::log(a);
+  else if constexpr (op == Op::sin) return std::sin(a);
+  else if constexpr (op == Op::cos) return std::cos(a);
+  else if constexpr (op == Op::sinh) return std::sinh(a);
+  else if constexpr (op == Op::cosh) return std::cosh(a);
+  else if constexpr (op == Op::cbrt) return std::cbrt(a);
+  else if constexpr (op == Op::exp2) return std::exp2(a);
+  else if constexpr (op == Op::expm1) return std::expm1(a);
+  else if constexpr (op == Op::log2) return std::log2(a);
+  else if constexpr (op == Op::log10) return std::log10(a);
+  else if constexpr (op == Op::log1p) return std::log1p(a);
+  else if constexpr (op == Op::tan) return std::tan(a);
+  else if constexpr (op == Op::asin) return std::asin(a);
+  else if constexpr (op == Op::acos) return std::acos(a);
+  else if constexpr (op == Op::atan) return std::atan(a);
+  else if constexpr (op == Op::atan2) return std::atan2(a, b);
+  else if constexpr (op == Op::tanh) return std::tanh(a);
+  else if constexpr (op == Op::asinh) return std::asinh(a);
+  else if constexpr (op == Op::acosh) return std::acosh(a);
+  else if constexpr (op == Op::atanh) return std::atanh(a);
+  else static_assert(is_unhandled<op>, "this opcode has no arithmetic");
+  // clang-format on
 }
 
 template <Op op, class T>
 SERRATE_INLINE std::int32_t compare(T a, T b) {
-  switch (op) {
-    case Op::equal: return a == b;
-    case Op::not_equal: return a != b;
-    case Op::less: return a < b;
-    case Op::less_equal: return a <= b;
-    case Op::greater: return a > b;
-    default: return a >= b;
-  }
+  // clang-format off
+  if constexpr (op == Op::equal) return a == b;
+  else if constexpr (op == Op::not_equal) return a != b;
+  else if constexpr (op == Op::less) return a < b;
+  else if constexpr (op == Op::less_equal) return a <= b;
+  else if constexpr (op == Op::greater) return a > b;
+  else if constexpr (op == Op::greater_equal) return a >= b;
+  else static_assert(is_unhandled<op>, "this opcode has no arithmetic");
+  // clang-format on
 }
 
 /// The result of an instruction that keeps its inputs' type. A unary one ignores `b`.
@@ -236,12 +240,6 @@ SERRATE_INLINE T apply(T a, T b) {
   } else {
     return apply_to_reals<op>(a, b);
   }
-}
-
-/// Whether an instruction's code is too long to repeat for every item that a thread holds.
-constexpr bool is_long(Op op) {
-  return (op >= Op::floor_divide && op <= Op::power) || op == Op::choose || op == Op::hypot ||
-         op >= Op::exp;
 }
 
 }  // namespace serrate::kernels

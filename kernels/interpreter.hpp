@@ -19,12 +19,12 @@ struct Stretch {
   void* staging;
 };
 
-template <class Machine>
+/// `Program` is `abi::Program` or `abi::ProgramView`.
+template <class Machine, class Program = abi::ProgramView>
 class Interpreter {
  public:
   /// `stretch.count` is at most `Machine::width`. All threads of a team call this, and none waits.
-  SERRATE_INLINE static void run(const abi::Program& program, Stretch stretch, void* scratch,
-                                 int rank) {
+  SERRATE_INLINE static void run(const Program& program, Stretch stretch, void* scratch, int rank) {
     const Machine machine(scratch, rank, stretch.count);
     SERRATE_NO_UNROLL
     for (int i = 0; i < program.length; ++i) {
@@ -38,14 +38,15 @@ class Interpreter {
   using U32 = std::uint32_t;
   using U64 = std::uint64_t;
 
-  SERRATE_INLINE Interpreter(const abi::Program& program, abi::Instruction instruction,
-                             Machine machine, Stretch stretch)
+  SERRATE_INLINE Interpreter(const Program& program, abi::Instruction instruction, Machine machine,
+                             Stretch stretch)
       : program_(program), instruction_(instruction), machine_(machine), stretch_(stretch) {}
 
   /// Calls `function(stored, held)` with the types in which a dtype is moved, regardless of what
   /// its bits mean.
   template <class Function>
   SERRATE_INLINE static void with_storage(DType storage, const Function& function) {
+    static_assert(abi::dtype_count == 11, "a new dtype needs its storage here");
     if (storage == DType::float32 || storage == DType::int32) {
       function(I32{}, I32{});
     } else if (storage == abi::int64_in_i32) {
@@ -142,41 +143,30 @@ class Interpreter {
                                       std::tuple<float, I64, I32, double, U64>>;
 
   template <U32 code>
-  SERRATE_INLINE static constexpr bool is_defined() {
-    using T = TypeOf<code>;
-    constexpr Op op = op_of<code>;
-    if (op > Op::atanh) return false;
-    if (op == Op::quotient) return std::is_same_v<T, I32>;
-    if (op == Op::fill || op == Op::gather || op == Op::position || op == Op::rank ||
-        op == Op::select)
-      return std::is_same_v<T, I64> || std::is_same_v<T, I32>;
-    if (op < Op::convert || (op > Op::shift_right && op < Op::divide))
-      return std::is_same_v<T, I64>;
-    return op < Op::bit_and || std::is_floating_point_v<T> == (op >= Op::divide);
-  }
-
-  template <U32 code>
   SERRATE_INLINE void execute() const {
     using T = TypeOf<code>;
     constexpr Op op = op_of<code>;
-    if constexpr (is_defined<code>()) {
-      if constexpr (op == Op::load) load();
-      if constexpr (op == Op::fill) give([value = constant<T>()](int) { return value; });
-      if constexpr (op == Op::splat) splat();
-      if constexpr (op == Op::gather) gather<std::make_unsigned_t<T>>();
-      if constexpr (op == Op::position) position<T>();
-      if constexpr (op == Op::store) store(memory().address, stretch_.first);
-      if constexpr (op == Op::stage) store(stretch_.staging, 0);
-      if constexpr (op == Op::scatter) scatter();
-      if constexpr (op == Op::check) check();
-      if constexpr (op == Op::search) search();
-      if constexpr (op == Op::rank) rank<T>();
-      if constexpr (op == Op::quotient) quotient();
-      if constexpr (op == Op::select) select<T>();
-      if constexpr (op == Op::wrap) wrap();
-      if constexpr (op == Op::convert) change_lane<T>();
-      if constexpr (op >= Op::add) compute<op, T>();
-    }
+    constexpr abi::OpTraits traits = abi::traits_of(op);
+    // clang-format off
+    if constexpr (!traits.has(static_cast<abi::Lane>(code % abi::Instruction::lanes))) return;
+    else if constexpr (traits.form != abi::OpTraits::Form::special) compute<op, T>();
+    else if constexpr (op == Op::load) load();
+    else if constexpr (op == Op::fill) give([value = constant<T>()](int) { return value; });
+    else if constexpr (op == Op::splat) splat();
+    else if constexpr (op == Op::gather) gather<std::make_unsigned_t<T>>();
+    else if constexpr (op == Op::position) position<T>();
+    else if constexpr (op == Op::store) store(memory().address, stretch_.first);
+    else if constexpr (op == Op::stage) store(stretch_.staging, 0);
+    else if constexpr (op == Op::scatter) scatter();
+    else if constexpr (op == Op::check) check();
+    else if constexpr (op == Op::search) search();
+    else if constexpr (op == Op::rank) rank<T>();
+    else if constexpr (op == Op::quotient) quotient();
+    else if constexpr (op == Op::select) select<T>();
+    else if constexpr (op == Op::wrap) wrap();
+    else if constexpr (op == Op::convert) change_lane<T>();
+    else static_assert(is_unhandled<op>, "this opcode has no function");
+    // clang-format on
   }
 
   SERRATE_INLINE void load() const {
@@ -336,20 +326,22 @@ class Interpreter {
 
   template <Op op, class T>
   SERRATE_INLINE void compute() const {
+    constexpr bool is_unary = abi::traits_of(op).form == abi::OpTraits::Form::unary;
+    constexpr bool takes_constant = abi::takes_constant(op);
     if constexpr (op == Op::remainder && Machine::template shortens_remainder<T>) {
       if (try_short_remainder(a<T>(), b<T>())) return;
     }
-    if constexpr (is_long(op)) {
-      const abi::Slot second = abi::is_unary(op) ? instruction_.a() : instruction_.b();
+    if constexpr (abi::traits_of(op).cost > 1) {
+      const abi::Slot second = is_unary ? instruction_.a() : instruction_.b();
       machine_.template transform<T>(instruction_.result(), instruction_.a(), second,
                                      [](T x, T y) { return apply<op>(x, y); });
     } else {
       const auto x = a<T>();
-      if (abi::takes_constant(op) && instruction_.b() == abi::Instruction::constant) {
+      if (takes_constant && instruction_.b() == abi::Instruction::constant) {
         const T y = constant<T>();
         return give([&](int k) { return combine<op>(x[k], y); });
       }
-      const auto y = abi::is_unary(op) ? x : b<T>();
+      const auto y = is_unary ? x : b<T>();
       give([&](int k) { return combine<op>(x[k], y[k]); });
     }
   }
@@ -365,7 +357,7 @@ class Interpreter {
     return true;
   }
 
-  const abi::Program& program_;
+  const Program& program_;
   abi::Instruction instruction_;
   Machine machine_;
   Stretch stretch_;

@@ -72,8 +72,8 @@ SERRATE_INLINE void copy_tile(const Team& team, int count, T* to, const T* from)
 
 /// Runs a program on `count` items. Values of `item_bytes` each are staged, and may be read after
 /// a barrier.
-template <class Team>
-SERRATE_INLINE void evaluate(const Team& team, const abi::Program& program, Stretch stretch,
+template <class Team, class Program>
+SERRATE_INLINE void evaluate(const Team& team, const Program& program, Stretch stretch,
                              int item_bytes, void* slots) {
   constexpr int width = Team::Machine::width;
   SERRATE_NO_UNROLL
@@ -112,8 +112,9 @@ class WideTeam {
     Kokkos::atomic_fetch_add(counter, std::uint32_t{1});
   }
 
-  SERRATE_INLINE void interpret(const abi::Program& program, Stretch stretch, void* slots) const {
-    Interpreter<Machine>::run(program, stretch, slots, rank());
+  template <class Program>
+  SERRATE_INLINE void interpret(const Program& program, Stretch stretch, void* slots) const {
+    Interpreter<Machine, Program>::run(program, stretch, slots, rank());
   }
 
  private:
@@ -235,8 +236,9 @@ class SoloTeam {
   static void barrier() {}
   static Index sum_before(Index /*value*/) { return 0; }
   static void increment(std::uint32_t* counter) { ++*counter; }
-  static void interpret(const abi::Program& program, Stretch stretch, void* slots) {
-    Vectors::interpret(program, stretch, slots);
+  template <class Program>
+  static void interpret(const Program& program, Stretch stretch, void* slots) {
+    Vectors::interpret(abi::view_of(program), stretch, slots);
   }
 
  private:

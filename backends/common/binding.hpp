@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "serrate/abi/backend.hpp"
+#include "serrate/abi/launch.hpp"
 
 namespace serrate::backend {
 

@@ -10,7 +10,7 @@ namespace serrate::backend {
 struct HostVectors {
   /// Some twenty live values of a tile this size fit a first-level cache.
   using Machine = kernels::ArrayMachine<512>;
-  using Interpret = void(const abi::Program& program, kernels::Stretch stretch, void* slots);
+  using Interpret = void(const abi::ProgramView& program, kernels::Stretch stretch, void* slots);
 
   /// Picks the widest set that the CPU has, or the narrower one that `SERRATE_CPU_ISA` names, and
   /// returns its name.

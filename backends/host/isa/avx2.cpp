@@ -4,7 +4,7 @@
 namespace serrate::backend {
 
 [[gnu::flatten, gnu::target("avx2,fma,bmi2,popcnt")]] void HostVectors::avx2(
-    const abi::Program& program, kernels::Stretch stretch, void* slots) {
+    const abi::ProgramView& program, kernels::Stretch stretch, void* slots) {
   kernels::Interpreter<Machine>::run(program, stretch, slots, 0);
 }
 

@@ -4,7 +4,7 @@
 
 namespace serrate::backend {
 
-[[gnu::flatten, SERRATE_AVX512]] void HostVectors::avx512(const abi::Program& program,
+[[gnu::flatten, SERRATE_AVX512]] void HostVectors::avx512(const abi::ProgramView& program,
                                                           kernels::Stretch stretch, void* slots) {
   kernels::Interpreter<kernels::ArrayMachine<Machine::width, NearRanks>>::run(program, stretch,
                                                                               slots, 0);

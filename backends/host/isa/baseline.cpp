@@ -3,8 +3,8 @@
 
 namespace serrate::backend {
 
-[[gnu::flatten]] void HostVectors::baseline(const abi::Program& program, kernels::Stretch stretch,
-                                            void* slots) {
+[[gnu::flatten]] void HostVectors::baseline(const abi::ProgramView& program,
+                                            kernels::Stretch stretch, void* slots) {
   kernels::Interpreter<Machine>::run(program, stretch, slots, 0);
 }
 

@@ -5,7 +5,7 @@
 
 #include "array/exits.hpp"
 #include "device/process.hpp"
-#include "graph/primitives.hpp"
+#include "graph/source.hpp"
 #include "layout/columns.hpp"
 #include "support/access.hpp"
 

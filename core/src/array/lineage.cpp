@@ -1,17 +1,9 @@
 #include "array/lineage.hpp"
 
-#include <algorithm>
-#include <array>
 #include <utility>
 
 namespace serrate::detail {
 namespace {
-
-/// These make new outer items, which may by chance be as many as the old.
-bool regroups(std::string_view operation) {
-  constexpr std::array<std::string_view, 3> names{"flatten", "ravel", "unflatten"};
-  return std::ranges::find(names, operation) != names.end();
-}
 
 /// The row of the item at which a check of `size` items has failed. The size tells at which depth
 /// of `subject` the check ran; if it fits several that disagree, no row is given.
@@ -60,16 +52,16 @@ void Lineage::select(Column rows) {
   if (rows.is(provenance_.rows)) return;
   provenance_.rows = std::move(rows);
   subject_.reset();
+  has_chosen_rows_ = true;
 }
 
-Provenance Lineage::of(const Layout& result) const {
+Provenance Lineage::of(const Layout& result, bool keeps_to_rows) const {
   if (!provenance_.chunk) return {.is_summary = provenance_.is_summary};
-  const std::string_view name = operation_;
-  if (!result.has_lists() || name.starts_with("histogram")) return {.is_summary = true};
+  if (!result.has_lists() || summarizes_) return {.is_summary = true};
   const List* items = as_lists(unwrap(result).content);
   const Column& rows = provenance_.rows;
-  const bool keeps_rows =
-      rows && items != nullptr && items->content.length().is(rows.size()) && !regroups(name);
+  const bool keeps_rows = rows && items != nullptr && items->content.length().is(rows.size()) &&
+                          (keeps_to_rows || has_chosen_rows_);
   return {provenance_.chunk, keeps_rows ? rows : Column()};
 }
 

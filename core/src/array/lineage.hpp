@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <string_view>
 
 #include "array/array_state.hpp"
 
@@ -11,8 +10,6 @@ namespace serrate::detail {
 /// It names a row only where it has followed the rows exactly, and otherwise the chunk's range.
 class Lineage {
  public:
-  explicit Lineage(const char* operation) : operation_(operation) {}
-
   /// Notes an operand, which the operation's `stream` sees as `layout`.
   void add(const ArrayState& operand, const Layout& layout, const StreamState& stream);
 
@@ -26,7 +23,11 @@ class Lineage {
   /// Notes that the operation goes on with these rows, or with unknown ones.
   void select(Column rows);
 
-  [[nodiscard]] Provenance of(const Layout& result) const;
+  /// Notes that the operation's results have a fixed size, however many rows it is given.
+  void summarize() { summarizes_ = true; }
+
+  /// `keeps_to_rows` is what the operation's `BuildScope` says.
+  [[nodiscard]] Provenance of(const Layout& result, bool keeps_to_rows) const;
 
   /// Adds the file and the chunk's rows.
   void locate(ErrorFacts& facts) const;
@@ -34,9 +35,10 @@ class Lineage {
   [[nodiscard]] Explanation locating(const Column& fault, Explanation explain) const;
 
  private:
-  const char* operation_;
   Provenance provenance_;
   bool has_several_chunks_ = false;
+  bool has_chosen_rows_ = false;
+  bool summarizes_ = false;
   /// The operand whose outer items are the rows.
   std::optional<Layout> subject_;
 };

@@ -5,14 +5,12 @@
 #include <utility>
 
 #include "array/exits.hpp"
-#include "evaluate/evaluator.hpp"
+#include "graph/source.hpp"
 #include "layout/describe.hpp"
 #include "support/access.hpp"
 
 namespace serrate::detail {
 namespace {
-
-thread_local const Operation* innermost_operation = nullptr;
 
 std::atomic<std::uint64_t> operations_called = 0;
 
@@ -61,24 +59,14 @@ Layout with_regular_outside(const Layout& layout) {
                      content.as<Record>() != nullptr ? content : content.with_parameters({}));
 }
 
-/// Answers for a check that has failed on sizes that are known.
-class KnownProbe final : public Probe {
- public:
-  Index position() const override { return 0; }
-  Index operator()(const Column& column) override { return column.constant().value_or(-1); }
-};
-
 }  // namespace
 
 Operation::Operation(const char* name, CallSite where, std::shared_ptr<StreamState> stream)
-    : outer_(innermost_operation),
+    : outer_(static_cast<const Operation*>(enclosing())),
       origin_(outer_ != nullptr ? outer_->origin_ : Origin{name, where, ++operations_called}),
       stream_(std::move(stream)),
       scope_(origin_, stream_->id()),
-      span_({name, "call", where}),
-      lineage_(name) {
-  innermost_operation = this;
-}
+      span_({name, "call", where}) {}
 
 Operation::Operation(const char* name, CallSite where, Device device)
     : Operation(name, where, StreamState::current(device)) {}
@@ -102,9 +90,9 @@ Operation::Operation(const char* name, CallSite where, std::span<const Operand> 
   }
 }
 
-Operation::~Operation() { innermost_operation = outer_; }
+Operation::~Operation() = default;
 
-const Operation& Operation::current() { return *innermost_operation; }
+const Operation& Operation::current() { return static_cast<const Operation&>(*innermost()); }
 
 void Operation::add(const Array& operand) {
   const ArrayPtr& state = Access::state(operand);
@@ -135,7 +123,8 @@ void Operation::require_values(bool joins_items) {
     Column has_items;
     for (const Layout& other : layouts_) {
       if (dimensions(other) == 0) continue;
-      const Column has_own = joins_items ? Column(innermost(other).length()) > 0 : truth(true);
+      const Column has_own =
+          joins_items ? Column(detail::innermost(other).length()) > 0 : truth(true);
       has_items = has_items ? has_items & has_own : has_own;
     }
     if (!has_items) return;
@@ -156,17 +145,7 @@ Layout Operation::bring(const Array& array) {
 Column Operation::adopt(const Buffer& buffer) const {
   stream_->take_in(static_cast<Index>(buffer.bytes()));
   if (stream_->device() == Device()) return stored(stream_->mailbox().borrow(buffer));
-  const Primitive upload = [](Evaluator& evaluator, const Node& node) {
-    evaluator.launcher().origin = node.origin;
-    return evaluator.launcher().upload(*static_cast<const Buffer*>(node.payload.get()));
-  };
-  const NodePtr node = make_unique_node({.kind = Node::Kind::primitive,
-                                         .dtype = buffer.dtype,
-                                         .size = buffer.size,
-                                         .primitive = upload},
-                                        {});
-  node->payload = std::make_shared<Buffer>(buffer);
-  return Column(node);
+  return uploaded(buffer);
 }
 
 Column Operation::copy_in(const void* data, DType dtype, Index count) const {
@@ -188,7 +167,7 @@ Array Operation::finish(const Layout& layout) const {
   auto state = std::make_shared<ArrayState>(
       stream_, Contents{with_regular_outside(layout), verdicts_[0], depth_, since_, watched_});
   state->is_borrowing = is_borrowing_;
-  state->provenance = lineage_.of(state->contents.layout);
+  state->provenance = lineage_.of(state->contents.layout, scope_.keeps_to_rows());
   for (Recording* recording : Recording::active()) recording->note_result(state);
   if (outer_ != nullptr) return Access::wrap(std::move(state));
   if (!layout.has_lists() || state->provenance.is_summary) stream_->unstarted_values().add(state);
@@ -215,18 +194,13 @@ ErrorFacts Operation::context() const {
           .called_at = origin_.site};
 }
 
-void fail(ErrorFacts facts) {
-  if (innermost_operation != nullptr) {
-    add_context(facts, innermost_operation->context());
-    innermost_operation->lineage_.locate(facts);
-  }
-  raise(std::move(facts));
+void Operation::describe(ErrorFacts& facts) const {
+  add_context(facts, context());
+  lineage_.locate(facts);
 }
 
-void require(const Column& fault, Explanation explain) {
-  if (fault.constant() == 0 || fault.size().is(0)) return;
-  const Operation& operation = Operation::current();
-  require(Check{fault, std::move(explain), operation.context(), operation.origin_.sequence});
+void Operation::add_check(const Column& fault, Explanation explain) const {
+  require(Check{fault, std::move(explain), context(), origin_.sequence});
 }
 
 void require(Check check) {
@@ -241,11 +215,6 @@ void require(Check check) {
   verdict->check = std::make_unique<Check>(std::move(check));
   operation.verdicts_ = {verdict};
   operation.stream_->add_check(verdict);
-}
-
-void require(const Size& fault, const Explanation& explain) {
-  if (!fault.is_known()) return require(Column(fault), explain);
-  if (KnownProbe probe; !fault.is(0)) fail(explain(probe));
 }
 
 void require_room(const Size& count, const char* things) {

@@ -17,18 +17,11 @@
 
 #include "array/array_state.hpp"
 #include "array/lineage.hpp"
-#include "serrate/error.hpp"
-#include "support/text.hpp"
+#include "graph/check.hpp"
 
 namespace serrate::detail {
 
-/// Throws now, naming the current operation.
-[[noreturn]] void fail(ErrorFacts facts);
-[[noreturn]] inline void fail(ErrorKind kind, std::string cause, std::string hint = {}) {
-  fail({.kind = kind, .cause = std::move(cause), .hint = std::move(hint)});
-}
-
-class Operation {
+class Operation final : CheckScope {
  public:
   /// `name` must last as long as the program.
   /// @throws ValueError if the operands are on different devices.
@@ -78,11 +71,11 @@ class Operation {
   [[nodiscard]] Array finish(const Layout& layout) const;
 
  private:
-  friend void require(const Column& fault, Explanation explain);
   friend void require(Check check);
-  friend void fail(ErrorFacts facts);
 
   Operation(const char* name, CallSite where, std::shared_ptr<StreamState> stream);
+  void describe(ErrorFacts& facts) const override;
+  void add_check(const Column& fault, Explanation explain) const override;
   void add(const Array& operand);
   void add(const Contents& operand);
   [[nodiscard]] ErrorFacts context() const;
@@ -101,15 +94,8 @@ class Operation {
   VerdictPtr watched_;
 };
 
-/// Makes the current operation fail, when it is read, if the boolean `fault` holds anywhere.
-/// `explain` outlives the call, so it must capture by value.
-void require(const Column& fault, Explanation explain);
-
-/// The same for a check that names an operation of its own.
+/// As `require`, for a check that names an operation of its own.
 void require(Check check);
-
-/// The same for a condition on sizes. If they are known, it throws now.
-void require(const Size& fault, const Explanation& explain);
 
 /// Refuses more `things` than the device could hold, before anything tries to make them.
 void require_room(const Size& count, const char* things);

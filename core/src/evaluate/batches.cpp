@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "graph/primitives.hpp"
+#include "evaluate/primitives.hpp"
 
 namespace serrate::detail {
 namespace {

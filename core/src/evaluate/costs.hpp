@@ -5,14 +5,32 @@
 
 namespace serrate::detail {
 
+/// The most that is no dearer to compute again than to store and load.
+inline constexpr Index cheap = 3;
+
+/// How many values of its first input a fused node reads for each of its own.
+inline Index reads_per_item(const Node& node) {
+  return node.kind == Node::Kind::short_fold ? node.inputs[1]->bits : 1;
+}
+
 /// The cost of a node apart from its inputs.
 inline Index own_cost(const Node& node) {
-  using abi::Op;
-  if (node.kind == Node::Kind::search) return 16;
-  if (node.kind != Node::Kind::compute) return node.kind == Node::Kind::iota ? 1 : 0;
-  if (node.op == Op::choose) return 100;
-  const bool is_slow = node.op >= Op::exp || (node.op >= Op::floor_divide && node.op <= Op::power);
-  return is_slow ? 6 : 1;
+  using Kind = Node::Kind;
+  switch (node.kind) {
+    case Kind::compute: return abi::traits_of(node.op).cost;
+    case Kind::search: return 16;
+    case Kind::short_fold: return reads_per_item(node) - 1;
+    case Kind::rank: return 2;
+    case Kind::iota: return 1;
+    case Kind::stored:
+    case Kind::primitive:
+    case Kind::constant:
+    case Kind::size:
+    case Kind::shift:
+    case Kind::fill:
+    case Kind::gather: break;
+  }
+  return 0;
 }
 
 }  // namespace serrate::detail

@@ -7,6 +7,7 @@
 
 #include "evaluate/assembler.hpp"
 #include "evaluate/costs.hpp"
+#include "evaluate/primitives.hpp"
 #include "evaluate/schedule.hpp"
 
 namespace serrate::detail {
@@ -15,9 +16,6 @@ namespace {
 using abi::Op;
 using Kind = Node::Kind;
 
-// Costs are in loads, or cheap instructions, for each item.
-/// No dearer than storing a value and gathering it again.
-constexpr Index cheap = 3;
 /// An expression above this is kept when it is needed for a second time.
 constexpr Index worth_keeping = 6;
 
@@ -45,16 +43,14 @@ void Evaluator::finish(Node& node, Buffer buffer) {
 Index Evaluator::resolve(const Size& size) {
   if (size.is_resolved()) return size.resolved();
   Node& node = *size.node();
-  const Column first(node.inputs[0]);
-  if (node.op == Op::load) {
-    const Buffer& value = buffer(first);
-    launcher_->origin = node.origin;
-    node.value = launcher_->read_first(value);
+  if (node.primitive != Primitive::none) {
+    node.value = measure(*this, node);
   } else {
-    const Index a = resolve(size_from(first));
+    const Index a = resolve(size_from(Column(node.inputs[0])));
     node.value = compute_size(node.op, a, resolve(size_from(Column(node.inputs[1]))));
   }
   node.inputs = {};
+  node.payload.reset();
   node.resolved.store(true, std::memory_order_release);
   return node.value;
 }
@@ -71,8 +67,7 @@ bool Evaluator::is_within_reach(Node& node) {
     Node& next = *open.back();
     open.pop_back();
     if (!is_pending(next) || std::exchange(next.visited, walk) == walk) continue;
-    if (next.kind == Kind::primitive || (next.kind == Kind::size && next.op == Op::load))
-      return false;
+    if (next.primitive != Primitive::none && next.kind != Kind::short_fold) return false;
     for_each_dependency(next, [&](const NodePtr& input) { open.push_back(input.get()); });
   }
   return true;
@@ -97,7 +92,7 @@ Index Evaluator::cost(Node& node, std::uint64_t walk) {
   if (node.buffer || node.kind == Kind::primitive) return node.cost = 1;
   if (std::exchange(node.costed, walk) != walk) {
     Index total = own_cost(node);
-    for (const NodePtr& input : node.inputs) total += cost(*input, walk);
+    for (const NodePtr& input : node.inputs) total += cost(*input, walk) * reads_per_item(node);
     node.cost = std::min<Index>(total, INT32_MAX);
   }
   return node.cost;
@@ -152,8 +147,8 @@ void Evaluator::prepare(const Column& column) {
 }
 
 void Evaluator::evaluate_primitive(const NodePtr& node) {
-  const bool is_empty = resolve(node->size) == 0;
-  if (!node->buffer) finish(*node, is_empty ? allocate(*node) : node->primitive(*this, *node));
+  resolve(node->size);
+  if (!node->buffer) finish(*node, run_primitive(*this, *node));
 }
 
 bool Evaluator::is_view(const Node& node) {
@@ -187,6 +182,9 @@ void Evaluator::materialize(std::span<const Column> columns, std::span<const Fau
     if (node->buffer) continue;
     if (node->kind == Kind::primitive) {
       evaluate_primitive(node);
+    } else if (node->mark == Node::Mark::offsets && node->kind == Kind::shift) {
+      // The offsets themselves are kept too, and the two share their memory.
+      finish(*node, positions(Column(node->inputs[0])));
     } else if (const Index size = resolve(node->size); size > 0) {
       by_size[size].push_back({node, Op::store});
     } else if (!node->buffer) {
@@ -233,7 +231,8 @@ void Evaluator::write(const Column& values, const Column& positions, const Buffe
 
 std::optional<abi::Program> Evaluator::compile(std::span<const Root> roots, Index items,
                                                int max_slots, Column* part) {
-  Lowering lowering;
+  Placement in_buffers;
+  Lowering lowering(in_buffers);
   const bool is_short =
       std::ranges::all_of(roots, [&](const Root& root) { return lowering.add(root); });
   std::optional<abi::Program> program;

@@ -9,6 +9,7 @@
 #include "evaluate/launcher.hpp"
 #include "evaluate/lowering.hpp"
 #include "graph/column.hpp"
+#include "serrate/abi/launch.hpp"
 
 namespace serrate::detail {
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "serrate/abi/launch.hpp"
 #include "support/text.hpp"
 
 namespace serrate::detail {

@@ -5,12 +5,13 @@
 #include <utility>
 
 #include "device/counters.hpp"
+#include "serrate/abi/launch.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
 
 namespace serrate::detail {
 
-Launcher::Launcher(StreamParts parts)
+Launcher::Launcher(StreamDevice parts)
     : parts_(std::move(parts)),
       traits_(parts_.queue->traits()),
       device_track_(add_trace_track(
@@ -55,7 +56,7 @@ void Launcher::copy(const Buffer& to, const void* from) {
 
 Buffer Launcher::upload(const Buffer& buffer) {
   abi::HostLink* link = queue().link();
-  if (link == nullptr) return parts_.mailbox->borrow(buffer);
+  if (link == nullptr) return borrow(buffer);
   Buffer copy = allocate(buffer.dtype, buffer.size);
   traced("upload", [&] { link->upload(copy.data(), buffer.data(), buffer.bytes()); });
   return copy;
@@ -74,11 +75,16 @@ std::vector<Buffer> Launcher::download(std::span<const Buffer> buffers) {
   return copies;
 }
 
-Index Launcher::read_first(const Buffer& buffer) {
-  const Buffer copy = download(std::array{buffer.part(0, 1)})[0];
-  if (queue().link() != nullptr) --counters().downloads;  // Sizes have a count of their own.
+std::vector<Buffer> Launcher::read_back(std::span<const Buffer> buffers) {
+  std::vector<Buffer> copies = download(buffers);
+  // Readbacks have a count of their own.
+  if (queue().link() != nullptr) counters().downloads -= std::ssize(buffers);
   wait_for_readback();
-  return *copy.data<Index>();
+  return copies;
+}
+
+Index Launcher::read_first(const Buffer& buffer) {
+  return *read_back(std::array{buffer.part(0, 1)})[0].data<Index>();
 }
 
 void Launcher::wait(abi::Fence& fence) const {
@@ -92,7 +98,7 @@ void Launcher::wait_for_readback() {
 }
 
 void Launcher::hold_retired() {
-  std::vector<std::shared_ptr<void>> memory = parts_.mailbox->take_retired();
+  std::vector<std::shared_ptr<void>> memory = parts_.borrower->take_retired();
   if (!memory.empty()) holds_.push_back({fence(), std::move(memory)});
 }
 

@@ -6,26 +6,28 @@
 #include <memory>
 #include <span>
 
+#include "device/borrower.hpp"
+#include "device/waiting.hpp"
 #include "graph/node.hpp"
-#include "stream/mailbox.hpp"
 
 namespace serrate::detail {
 
-/// What a stream's callers and its worker share.
-struct StreamParts {
+/// A stream's share of its device.
+struct StreamDevice {
   std::uint64_t id;
   DeviceMemory* memory;
   std::shared_ptr<abi::Queue> queue;
-  std::shared_ptr<Mailbox> mailbox;
+  std::shared_ptr<Borrower> borrower;
   std::shared_ptr<Patience> patience;
 };
 
 /// Only the worker's thread uses it.
 class Launcher {
  public:
-  explicit Launcher(StreamParts parts);
+  explicit Launcher(StreamDevice parts);
 
-  [[nodiscard]] const StreamParts& stream() const { return parts_; }
+  [[nodiscard]] const StreamDevice& stream() const { return parts_; }
+  [[nodiscard]] std::uint64_t stream_id() const { return parts_.id; }
   [[nodiscard]] abi::Queue& queue() const { return *parts_.queue; }
   [[nodiscard]] const abi::Traits& traits() const { return traits_; }
 
@@ -39,10 +41,16 @@ class Launcher {
   /// Fills `to` from elsewhere on the device.
   void copy(const Buffer& to, const void* from);
 
+  /// See `Borrower::borrow`.
+  [[nodiscard]] Buffer borrow(const Buffer& buffer) const {
+    return parts_.borrower->borrow(buffer);
+  }
   /// A copy on this device of a buffer in host memory.
   Buffer upload(const Buffer& buffer);
   /// The buffers in host memory, where they hold their values from the next fence on.
   std::vector<Buffer> download(std::span<const Buffer> buffers);
+  /// The same, and waits for them.
+  std::vector<Buffer> read_back(std::span<const Buffer> buffers);
   /// Waits for the first element of a buffer of int64.
   Index read_first(const Buffer& buffer);
 
@@ -74,7 +82,7 @@ class Launcher {
 
   void traced(const char* category, const std::function<void()>& work);
 
-  StreamParts parts_;
+  StreamDevice parts_;
   abi::Traits traits_;
   std::deque<Hold> holds_;
   std::deque<TimedLaunch> timed_;

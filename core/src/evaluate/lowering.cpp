@@ -1,6 +1,7 @@
 #include "evaluate/lowering.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 #include <tuple>
 #include <utility>
 
@@ -41,21 +42,40 @@ std::pair<Index, Index> bounds_of(Op op, const Step& a, const Step& b) {
   return {INT64_MIN, INT64_MAX};
 }
 
-Index size_if_resolved(const Node& node) {
-  return node.size.is_resolved() ? node.size.resolved() : INT64_MAX;
+Op op_of(abi::Fold fold) {
+  switch (fold) {
+    case abi::Fold::sum: return Op::add;
+    case abi::Fold::product: return Op::multiply;
+    case abi::Fold::min:
+    case abi::Fold::argmin: return Op::minimum;
+    case abi::Fold::max:
+    case abi::Fold::argmax: break;
+  }
+  return Op::maximum;
 }
 
 }  // namespace
 
 bool Lowering::add(const Root& root) {
   const Position own{Position::own, 0};
-  items_ = size_if_resolved(*root.value);
+  items_ = placement_->most_items(*root.value);
   Step sink{.op = root.sink, .storage = root.value->dtype};
   if (root.sink != Op::stage) sink.operand = root.operand;
   if (root.positions) sink.b = lower_exact(root.positions, own);
   sink.a = lower(root.value, own);
   if (sink.storage == DType::int64 && is_narrow(sink.a)) sink.storage = abi::int64_in_i32;
   steps_.emit(sink);
+  return !is_too_long();
+}
+
+bool Lowering::keep(const NodePtr& node, bool is_position,
+                    const std::function<abi::Operand(Placement::Held)>& place) {
+  items_ = placement_->most_items(*node);
+  const int value = lower(node, {Position::own, 0}, is_position ? Need::low_half : Need::whole);
+  Placement::Held held{node->dtype};
+  if (node->dtype == DType::int64 && is_narrow(value))
+    held = {DType::int32, steps_[value].low, steps_[value].high};
+  steps_.emit({.op = Op::store, .storage = held.dtype, .a = value, .operand = place(held)});
   return !is_too_long();
 }
 
@@ -80,28 +100,27 @@ int Lowering::lower(const NodePtr& node, Position at, Need need) {
   }
 
   const int before = instructions();
-  const bool is_loaded = node->buffer && node->kind != Kind::constant && node->kind != Kind::iota;
-  const int step = as_needed(is_loaded ? load(*node, at, need) : lower_expression(*node, at, need));
-  if (!node->inputs.empty() && !is_too_long()) inlined_.push_back({node, instructions() - before});
+  const std::optional<Placement::Held> held = placement_->held(*node);
+  const int step =
+      as_needed(held ? load(*node, *held, at, need) : lower_expression(*node, at, need));
+  if (!held && !node->inputs.empty() && !is_too_long())
+    inlined_.push_back({node, instructions() - before});
   return lowered_[{node.get(), at, need}] = step;
 }
 
-int Lowering::load(const Node& node, Position at, Need need) {
-  const Buffer& buffer = node.buffer;
-  const bool inside = at.offset >= 0 && at.offset < buffer.size;
-  const abi::Operand rest{buffer.at(inside ? at.offset : 0), inside ? buffer.size - at.offset : 0};
+int Lowering::load(const Node& node, Placement::Held held, Position at, Need need) {
   const Op op = at.base == Position::own     ? Op::load
                 : at.base == Position::fixed ? Op::splat
                                              : Op::gather;
-  const bool holds_positions = buffer.dtype != node.dtype;
-  const bool is_halved = need == Need::low_half && !holds_positions;
+  const bool is_halved = need == Need::low_half && held.dtype == node.dtype;
   return steps_.emit({.op = op,
                       .lane = op == Op::gather ? *steps_[at.base].gives : Lane::i64,
-                      .gives = is_halved ? Lane::i32 : lane_of(buffer.dtype),
-                      .storage = is_halved ? abi::int64_in_i32 : buffer.dtype,
+                      .gives = is_halved ? Lane::i32 : lane_of(held.dtype),
+                      .storage = is_halved ? abi::int64_in_i32 : held.dtype,
                       .a = std::max(at.base, Step::none),
-                      .operand = rest,
-                      .low = holds_positions ? 0 : INT32_MIN});
+                      .operand = placement_->from(node, at.offset),
+                      .low = held.low,
+                      .high = held.high});
 }
 
 int Lowering::position(Position at, Need need) {
@@ -117,7 +136,16 @@ int Lowering::position(Position at, Need need) {
   return steps_.emit(step);
 }
 
+int Lowering::lower_parameter(const Node& node, abi::Operand operand) {
+  const Lane lane = lane_of(node.dtype);
+  // An integer constant's value decides the lanes of its readers, so this one is put in a slot.
+  return is_floating(node.dtype)
+             ? steps_.emit({.gives = lane, .operand = operand, .is_constant = true})
+             : steps_.emit({.op = Op::fill, .lane = lane, .gives = lane, .operand = operand});
+}
+
 int Lowering::lower_expression(const Node& node, Position at, Need need) {
+  if (const auto operand = placement_->parameter(node)) return lower_parameter(node, *operand);
   const Position shifted{at.base, compute_size(Op::add, at.offset, node.start.resolved())};
   switch (node.kind) {
     case Kind::constant:
@@ -128,21 +156,46 @@ int Lowering::lower_expression(const Node& node, Position at, Need need) {
     case Kind::shift: return lower(node.inputs[0], shifted, need);
     case Kind::fill: return lower(node.inputs[0], at, need);
     case Kind::gather: {
-      const int index = lower_index(node.inputs[1], at, size_if_resolved(*node.inputs[0]));
+      const int index = lower_index(node.inputs[1], at, placement_->most_items(*node.inputs[0]));
       const Step& step = steps_[index];
       const Position gathered =
           step.is_constant ? Position{Position::fixed, step.operand->value} : Position{index, 0};
       return lower(node.inputs[0], gathered, need);
     }
-    case Kind::search: {
-      const Buffer& sorted = node.inputs[0]->buffer;
+    case Kind::search:
       return steps_.emit({.op = Op::search,
                           .gives = Lane::i64,
                           .a = lower(node.inputs[1], at),
-                          .operand = abi::Operand{sorted.data(), sorted.size}});
-    }
-    default: return lower_compute(node, at, need);
+                          .operand = placement_->from(*node.inputs[0], 0)});
+    case Kind::rank: return lower_rank(node, at);
+    case Kind::short_fold: return lower_short_fold(node, at, need);
+    case Kind::compute: return lower_compute(node, at, need);
+    case Kind::stored:
+    case Kind::primitive: break;
   }
+  throw std::logic_error("a program reads a primitive that has not been evaluated");
+}
+
+int Lowering::lower_short_fold(const Node& node, Position at, Need need) {
+  const NodePtr& values = node.inputs[0];
+  const Index width = node.inputs[1]->bits;
+  Position item{Position::fixed, at.offset * width};
+  if (at.base != Position::fixed) {
+    const Need enough = fits_i32(placement_->most_items(*values)) ? Need::low_half : Need::whole;
+    item = {on_integers(Op::multiply, position(at, enough), steps_.integer(width), enough), 0};
+  }
+  const Op op = op_of(static_cast<abi::Fold>(node.bits));
+  const Lane lane = lane_of(node.dtype);
+  const Need theirs = is_modular(op) ? need : Need::whole;
+  int folded = lower(values, item, theirs);
+  for (Index k = 1; k < width; ++k) {
+    ++item.offset;
+    const int next = lower(values, item, theirs);
+    folded = node.dtype == DType::int64
+                 ? on_integers(op, folded, next, need)
+                 : steps_.emit({.op = op, .lane = lane, .gives = lane, .a = folded, .b = next});
+  }
+  return folded;
 }
 
 int Lowering::on_integers(Op op, int a, int b, Need need) {
@@ -176,16 +229,15 @@ int Lowering::lower_conversion(const Node& node, Position at) {
 }
 
 int Lowering::lower_rank(const Node& node, Position at) {
-  const Buffer& words = node.inputs[0]->buffer;
-  const Buffer& totals = node.inputs[1]->buffer;
-  const Index bits = 64 * words.size;
+  const auto [words, totals] = placement_->selection(*node.inputs[0]);
+  const Index bits = placement_->most_items(*node.inputs[0]);
   const Lane lane = fits_i32(bits) ? Lane::i32 : Lane::i64;
   return steps_.emit({.op = Op::rank,
                       .lane = lane,
                       .gives = lane,
-                      .a = steps_.in_lane(lower_index(node.inputs[2], at, bits), lane),
-                      .operand = abi::Operand{words.data(), words.size},
-                      .second_operand = abi::Operand{totals.data(), totals.size},
+                      .a = steps_.in_lane(lower_index(node.inputs[1], at, bits), lane),
+                      .operand = words,
+                      .second_operand = totals,
                       .low = 0,
                       .high = bits});
 }
@@ -207,7 +259,6 @@ int Lowering::lower_selection(const Node& node, Position at, Need need) {
 
 int Lowering::lower_compute(const Node& node, Position at, Need need) {
   if (node.op == Op::wrap || node.op == Op::convert) return lower_conversion(node, at);
-  if (node.op == Op::rank) return lower_rank(node, at);
   if (node.op == Op::select) return lower_selection(node, at, need);
 
   const std::vector<NodePtr>& inputs = node.inputs;

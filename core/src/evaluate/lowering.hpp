@@ -2,11 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <unordered_map>
 #include <vector>
 
+#include "evaluate/placement.hpp"
 #include "evaluate/steps.hpp"
-#include "graph/node.hpp"
 
 namespace serrate::detail {
 
@@ -28,8 +29,15 @@ struct Root {
 /// its terms, and a position outside the items gives a value without meaning anyway.
 class Lowering {
  public:
+  explicit Lowering(Placement& placement) : placement_(&placement) {}
+
   /// False if the program would have too many instructions.
   bool add(const Root& root);
+
+  /// Stores a column in four bytes an item wherever that is enough: for an int64 whose bounds fit,
+  /// or that `is_position`. `place(held)` gives the memory. False as for `add`.
+  bool keep(const NodePtr& node, bool is_position,
+            const std::function<abi::Operand(Placement::Held)>& place);
 
   [[nodiscard]] const std::vector<Step>& steps() const { return steps_.all(); }
 
@@ -76,7 +84,9 @@ class Lowering {
   int lower_conversion(const Node& node, Position at);
   int lower_rank(const Node& node, Position at);
   int lower_selection(const Node& node, Position at, Need need);
-  int load(const Node& node, Position at, Need need);
+  int lower_short_fold(const Node& node, Position at, Need need);
+  int lower_parameter(const Node& node, abi::Operand operand);
+  int load(const Node& node, Placement::Held held, Position at, Need need);
   int position(Position at, Need need);
   /// An instruction on two int64, in the narrowest lane that gives what is needed.
   int on_integers(abi::Op op, int a, int b, Need need);
@@ -84,6 +94,7 @@ class Lowering {
   [[nodiscard]] bool is_narrow(int step) const { return steps_[step].gives == abi::Lane::i32; }
   [[nodiscard]] bool is_too_long() const { return instructions() > abi::Program::max_instructions; }
 
+  Placement* placement_;
   Steps steps_;
   /// No item's own position reaches this.
   Index items_ = INT64_MAX;

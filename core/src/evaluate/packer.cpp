@@ -37,7 +37,8 @@ const NodePtr* Packer::missing_input(const Node& node) const {
 
 Packer::Demand Packer::demand_with(const Node& node) const {
   Demand demand = demand_;
-  demand.instructions += int{node.kind == Kind::compute || node.kind == Kind::search};
+  const auto reads = static_cast<int>(reads_per_item(node));
+  demand.instructions += node.kind == Kind::short_fold ? reads + 1 : int{own_cost(node) > 0};
   demand.outputs += int{is_output((*tasks_)[node])};
   if (node.inputs.empty()) demand = {demand.instructions + 1, demand.operands + 1, demand.outputs};
   for (std::size_t i = 0; i < node.inputs.size(); ++i) {
@@ -46,7 +47,7 @@ Packer::Demand Packer::demand_with(const Node& node) const {
       demand.instructions += int{i != 1 || !abi::takes_constant(node.op)};
       demand.operands += int{input.resolved || !is_present(input)};
     } else if (!is_aligned(node, i) || !is_present(input)) {
-      const int weight = is_leaf(input) ? 1 : (*tasks_)[input].weight;
+      const int weight = reads * (is_leaf(input) ? 1 : (*tasks_)[input].weight);
       demand.instructions += weight;
       demand.operands += (2 * weight + 2) / 3;
     }
@@ -131,7 +132,8 @@ Index Packer::cost_again(const Node& node) const {
     if (is_constant(input)) continue;
     const Task& task = (*tasks_)[input];
     if (!is_aligned(node, i)) {
-      cost += is_leaf(input) ? 1 : task.weight;  // What is read at other positions is in a cache.
+      // What is read at other positions is in a cache.
+      cost += reads_per_item(node) * (is_leaf(input) ? 1 : task.weight);
     } else if (is_floating(input.dtype) || node.kind != Kind::gather || task.cost > memory_cost) {
       cost += is_leaf(input) ? memory_cost : task.cost;  // A stored index is shared.
     }

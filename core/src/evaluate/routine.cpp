@@ -7,14 +7,13 @@
 namespace serrate::detail {
 namespace {
 
-using Role = Node::Role;
-
-bool can_batch(const Node& node, Role role) {
+bool can_batch(const Node& node, Primitive primitive) {
   const auto is_ready = [](const NodePtr& input) {
     return input->uniform ? input->inputs.empty()
                           : input->buffer && input->buffer.dtype == input->dtype;
   };
-  return node.role == role && !node.buffer && node.size.resolved() > 0 && node.inputs[0]->buffer &&
+  return node.kind == Node::Kind::primitive && node.primitive == primitive && !node.buffer &&
+         node.size.resolved() > 0 && node.inputs[0]->buffer &&
          std::ranges::all_of(node.inputs, is_ready);
 }
 
@@ -26,11 +25,11 @@ std::optional<abi::Program> Performer::compile(std::span<const Root> roots) {
 }
 
 void Performer::reduce(std::span<const NodePtr> nodes) {
-  for (const auto& [role, run] :
-       {std::pair(Role::fold, &run_folds), {Role::column_sums, &run_column_sums}}) {
+  for (const auto& [primitive, run] :
+       {std::pair(Primitive::fold, &run_folds), {Primitive::column_sums, &run_column_sums}}) {
     std::vector<Node*> ready;
     for (const NodePtr& node : nodes) {
-      if (can_batch(*node, role)) ready.push_back(node.get());
+      if (can_batch(*node, primitive)) ready.push_back(node.get());
     }
     if (ready.size() < 2) continue;
     std::vector<Buffer> results = run(*evaluator_, ready);

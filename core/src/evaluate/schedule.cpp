@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "evaluate/costs.hpp"
 #include "evaluate/packer.hpp"
 #include "evaluate/routine.hpp"
 
@@ -11,7 +12,6 @@ namespace serrate::detail {
 namespace {
 
 using Kind = Node::Kind;
-using Role = Node::Role;
 
 /// The most instructions that are worth inlining at other positions, or into a primitive.
 constexpr int light = 24;
@@ -72,10 +72,12 @@ class Schedule {
     const Node& input = *node.inputs[number];
     const Index items = input.size.resolved();
     const int weight = tasks_[input].weight;
-    if (node.kind == Kind::search || node.role == Role::column_sums)
+    if (node.kind == Kind::search || node.primitive == Primitive::column_sums)
       return number == 0 || weight > 2;
-    if (node.role == Role::fold && !input.uniform && (number == 1 || items <= costs_.small_job))
+    if (is_fold_primitive(node) && !input.uniform && (number == 1 || items <= costs_.small_job))
       return true;
+    if (node.kind == Kind::short_fold)
+      return weight > light || weight * reads_per_item(node) > 4 * light;
     // Most of it is never read, and it may be far too large to hold.
     const bool is_sampled = node.kind != Kind::primitive && items > costs_.small_job &&
                             node.size.resolved() < items / 8;
@@ -88,10 +90,11 @@ class Schedule {
   void plan(Node& node) {
     if (!is_pending(node)) return;
     Task& task = tasks_[node];
+    const auto reads = static_cast<int>(reads_per_item(node));
     for (std::size_t i = 0; i < node.inputs.size(); ++i) {
       const NodePtr& input = node.inputs[i];
       if (!is_pending(*input)) {
-        task.weight += int{input->kind != Kind::size};
+        task.weight += input->kind != Kind::size ? reads : 0;
         continue;
       }
       Task& earlier = tasks_[*input];
@@ -103,7 +106,7 @@ class Schedule {
           node.kind == Kind::primitive || (!aligned && !is_primitive && earlier.is_kept);
       task.depth = std::max(task.depth, earlier.is_kept ? 0 : earlier.depth + 1);
       task.round = std::max(task.round, earlier.round + int{waits});
-      task.weight += input->kind == Kind::constant ? 0 : earlier.weight;
+      task.weight += input->kind == Kind::constant ? 0 : earlier.weight * reads;
     }
     task.weight = std::min(task.weight, light + 1);
   }

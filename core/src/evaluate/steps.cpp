@@ -48,8 +48,9 @@ DType widest_in(Lane lane) {
     case Lane::f64: return DType::float64;
     case Lane::i32: return DType::int32;
     case Lane::u64: return DType::uint64;
-    default: return DType::int64;
+    case Lane::i64: break;
   }
+  return DType::int64;
 }
 
 int Steps::append(const Step& step) {
@@ -87,7 +88,8 @@ int Steps::emit(Step step) {
     step.op = *mirror;
     std::swap(step.a, step.b);
   }
-  if (is_constant(step.b)) divide_by_multiplying(step);
+  if (is_constant(step.b) && steps_[step.b].operand->address == nullptr)
+    divide_by_multiplying(step);
   step.a = in_slot(step.a);
   step.c = in_slot(step.c);
   if (!abi::takes_constant(step.op)) step.b = in_slot(step.b);

@@ -54,7 +54,7 @@ std::vector<std::uint64_t> Survey::shape() const {
   };
   for (const Node* node : nodes_) {
     const Buffer& buffer = node->buffer;
-    add(packed(node->kind, node->op, node->dtype, node->uniform, node->role, bool(buffer),
+    add(packed(node->kind, node->op, node->dtype, node->uniform, node->primitive, bool(buffer),
                buffer.dtype),
         node->size.resolved(), node->start.resolved(), node->bits,
         buffer ? buffer.size : static_cast<Index>(node->inputs.size()));
@@ -84,7 +84,7 @@ bool Survey::is_wide(std::span<const Column> results, const abi::Costs& costs) c
   for (const Node* node : nodes_) {
     if (!is_pending(*node)) continue;
     arithmetic += std::size_t{node->kind == Kind::compute && is_floating(node->dtype)};
-    if (node->role != Node::Role::fold) continue;
+    if (!is_fold_primitive(*node)) continue;
     const Node& values = *node->inputs[0];
     jobs += std::size_t{is_small(values) || values.buffer || values.kind == Kind::primitive};
   }

@@ -8,16 +8,6 @@
 
 namespace serrate::detail {
 
-inline bool is_pending(const Node& node) { return !node.buffer && !node.resolved; }
-
-/// Calls `visit` with each node that must be known before this one.
-template <class Visit>
-void for_each_dependency(const Node& node, const Visit& visit) {
-  if (node.size.node()) visit(node.size.node());
-  if (node.start.node()) visit(node.start.node());
-  for (const NodePtr& input : node.inputs) visit(input);
-}
-
 class Survey {
  public:
   /// `walk` is a mark that no node has.

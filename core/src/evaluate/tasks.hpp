@@ -13,7 +13,8 @@ inline bool is_leaf(const Node& node) { return node.buffer || node.inputs.empty(
 /// Whether `node` reads an input at its own positions, so that one program can compute both.
 inline bool is_aligned(const Node& node, std::size_t number) {
   using Kind = Node::Kind;
-  const bool is_lookup = node.kind == Kind::gather || node.kind == Kind::search;
+  const bool is_lookup =
+      node.kind == Kind::gather || node.kind == Kind::search || node.kind == Kind::rank;
   const Node& input = *node.inputs[number];
   return (node.kind == Kind::compute || (is_lookup && number == 1)) &&
          input.uniform == node.uniform && input.size.resolved() == node.size.resolved();

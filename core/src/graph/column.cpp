@@ -104,9 +104,9 @@ Column constant(Scalar value, DType dtype) {
       {.kind = Kind::constant, .dtype = dtype, .uniform = true, .size = 1, .bits = bits}, {}));
 }
 
-Column iota(const Size& size, const Size& start) {
+Column iota(const Size& size, const Size& start, Node::Mark mark) {
   if (size.is(1)) return fill(Column(start), 1);
-  return Column(make_node({.kind = Kind::iota, .size = size, .start = start}, {}));
+  return Column(make_node({.kind = Kind::iota, .mark = mark, .size = size, .start = start}, {}));
 }
 
 Column fill(const Column& value, const Size& size) {
@@ -163,8 +163,9 @@ Column gather(const Column& source, const Column& index) {
 Size size_from(const Column& value) {
   if (const std::optional<Index> known = value.constant()) return *known;
   if (value.node()->kind == Kind::size) return Size(value.node());
-  return Size(make_node({.kind = Kind::size, .op = Op::load, .uniform = true, .size = 1},
-                        {cast(value, DType::int64).node()}));
+  return Size(
+      make_node({.kind = Kind::size, .primitive = Primitive::read, .uniform = true, .size = 1},
+                {cast(value, DType::int64).node()}));
 }
 
 Column cast(const Column& column, DType dtype) {
@@ -192,15 +193,16 @@ Column compute(Op op, const Column& a) {
                           {a.node()}));
 }
 
-Column compute(Op op, const Column& a, const Column& b) {
+Column compute(Op op, const Column& a, const Column& b, Node::Mark mark) {
   if (a.dtype() != b.dtype()) {
     assert(a.constant() || b.constant());
     return b.constant() ? compute(op, a, cast(b, a.dtype())) : compute(op, cast(a, b.dtype()), b);
   }
   if (Column simpler = simplify(op, a, b)) return simpler;
   const DType dtype = abi::is_comparison(op) ? DType::boolean : a.dtype();
-  return Column(make_node(shaped_like({&a, &b}, {.kind = Kind::compute, .op = op, .dtype = dtype}),
-                          {a.node(), b.node()}));
+  return Column(make_node(
+      shaped_like({&a, &b}, {.kind = Kind::compute, .op = op, .dtype = dtype, .mark = mark}),
+      {a.node(), b.node()}));
 }
 
 Column where(const Column& condition, const Column& if_true, const Column& if_false) {
@@ -217,11 +219,6 @@ Column where(const Column& condition, const Column& if_true, const Column& if_fa
     return spec.uniform ? chosen : fill(chosen, spec.size);
   }
   return Column(make_node(spec, {condition.node(), if_true.node(), if_false.node()}));
-}
-
-Column bits_before(const Column& words, const Column& totals, const Column& positions) {
-  return Column(make_node(shaped_like({&positions}, {.kind = Kind::compute, .op = Op::rank}),
-                          {words.node(), totals.node(), positions.node()}));
 }
 
 Column count_at_most(const Column& sorted, const Column& values) {

@@ -38,7 +38,7 @@ Column stored(Buffer buffer);
 Column constant(Scalar value, DType dtype);
 inline Column truth(bool value) { return constant(value, DType::boolean); }
 /// `start`, `start + 1`... where `start` is not negative.
-Column iota(const Size& size, const Size& start = 0);
+Column iota(const Size& size, const Size& start = 0, Node::Mark mark = Node::Mark::none);
 /// A uniform value at every position; any other column is left as it is.
 Column fill(const Column& value, const Size& size);
 
@@ -57,11 +57,8 @@ Column reinterpret(const Column& column, DType dtype);
 
 /// An instruction on columns of one dtype, which a comparison's result replaces with `boolean`.
 Column compute(abi::Op op, const Column& a);
-Column compute(abi::Op op, const Column& a, const Column& b);
+Column compute(abi::Op op, const Column& a, const Column& b, Node::Mark mark = Node::Mark::none);
 Column where(const Column& condition, const Column& if_true, const Column& if_false);
-/// How many bits of `words` are set before each position, given their running `totals`. Both of
-/// those must be primitives.
-Column bits_before(const Column& words, const Column& totals, const Column& positions);
 /// How many of the ascending float64 `sorted` are at most each float64 value.
 Column count_at_most(const Column& sorted, const Column& values);
 
@@ -96,6 +93,11 @@ inline Column floor_divide(const Column& a, const Column& b) {
   return compute(abi::Op::floor_divide, a, b);
 }
 inline Column choose(const Column& n, const Column& k) { return compute(abi::Op::choose, n, k); }
+/// `position + steps`, where the caller knows that the result stays in the position's own list
+/// wherever the result matters. With a plain `+`, what reads there cannot run in blocks of rows.
+inline Column step_within(const Column& position, const Column& steps) {
+  return compute(abi::Op::add, position, steps, Node::Mark::within_list);
+}
 /// The opposite of a boolean column.
 inline Column opposite(const Column& flags) { return flags ^ truth(true); }
 

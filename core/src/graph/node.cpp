@@ -17,31 +17,33 @@ thread_local const BuildScope* current_scope = nullptr;
 /// The inputs of the nodes that this thread is destroying.
 thread_local std::vector<NodePtr>* orphans = nullptr;
 
-using Lineage = decltype(Node::lineage);
+using InputIds = decltype(Node::input_ids);
 
-std::uint64_t key_of(const Size& size) {
+std::uint64_t identity_of(const Size& size) {
   return size.node() ? ~size.node()->id : static_cast<std::uint64_t>(size.resolved());
 }
 
 /// Never 0.
-std::uint64_t hash_of(const NodeSpec& spec, const Lineage& lineage) {
-  auto hash = static_cast<std::uint64_t>(spec.kind) << 24U |
+std::uint64_t hash_of(const NodeSpec& spec, const InputIds& ids) {
+  auto hash = static_cast<std::uint64_t>(spec.mark) << 40U |
+              static_cast<std::uint64_t>(spec.primitive) << 32U |
+              static_cast<std::uint64_t>(spec.kind) << 24U |
               static_cast<std::uint64_t>(spec.op) << 16U | std::uint64_t{spec.uniform} << 8U |
               static_cast<std::uint64_t>(spec.dtype);
   const auto mix = [&](std::uint64_t word) {
     hash = (std::rotl(hash, 23) ^ word) * 0x9e3779b97f4a7c15;
   };
-  mix(key_of(spec.size));
-  mix(key_of(spec.start));
+  mix(identity_of(spec.size));
+  mix(identity_of(spec.start));
   mix(static_cast<std::uint64_t>(spec.bits));
-  mix(std::bit_cast<std::uintptr_t>(spec.primitive));
-  for (const std::uint64_t id : lineage) mix(id);
+  for (const std::uint64_t id : ids) mix(id);
   return hash | 1U;
 }
 
 bool is_same(const NodeSpec& a, const NodeSpec& b) {
   return a.kind == b.kind && a.op == b.op && a.dtype == b.dtype && a.uniform == b.uniform &&
-         a.size.is(b.size) && a.start.is(b.start) && a.bits == b.bits && a.primitive == b.primitive;
+         a.size.is(b.size) && a.start.is(b.start) && a.bits == b.bits &&
+         a.primitive == b.primitive && a.mark == b.mark;
 }
 
 /// An open-addressed table of the nodes that one thread has made. Dead entries are dropped when it
@@ -56,23 +58,23 @@ class NodeTable {
   /// Set while the thread ends, when destructors of other objects may still call operations.
   static thread_local bool destroyed;
 
-  /// The shareable node with this spec and lineage; `make` gives one if there is none.
+  /// The shareable node with this spec and these inputs; `make` gives one if there is none.
   template <class Make>
-  NodePtr find_or_add(const NodeSpec& spec, const Lineage& lineage, const Make& make) {
+  NodePtr find_or_add(const NodeSpec& spec, const InputIds& ids, const Make& make) {
     if (2 * used_ >= entries_.size()) rebuild();
-    const std::uint64_t hash = hash_of(spec, lineage);
+    const std::uint64_t hash = hash_of(spec, ids);
     NodePtr node;
     Entry& entry = probe(hash, [&](const Entry& other) {
       if (other.hash != hash) return false;
       node = other.node.lock();
       // A dead node's entry is taken over, so one that is made again and again has only one.
-      if (!node || (node->lineage == lineage && is_same(*node, spec))) return true;
+      if (!node || (node->input_ids == ids && is_same(*node, spec))) return true;
       node = nullptr;
       return false;
     });
     if (node && node->shareable.load(std::memory_order_relaxed)) return node;
     node = make();
-    node->lineage = lineage;
+    node->input_ids = ids;
     used_ += std::size_t{entry.hash == 0};
     entry = {hash, node};
     return node;
@@ -111,7 +113,9 @@ thread_local bool NodeTable::destroyed = false;
 }  // namespace
 
 Node::Node(const NodeSpec& spec, std::vector<NodePtr> operands, const Origin& made_by)
-    : NodeSpec(spec), id(++nodes_made), origin(made_by), inputs(std::move(operands)) {}
+    : NodeSpec(spec), NodeState{std::move(operands)}, id(++nodes_made), origin(made_by) {
+  static_cast<Locality&>(*this) = derive_locality(spec, inputs, id);
+}
 
 // Without recursion, since the thread that drops a long chain may have a small stack.
 Node::~Node() {
@@ -130,9 +134,16 @@ Node::~Node() {
 BuildScope::BuildScope(const Origin& origin, std::uint64_t stream)
     : origin_(origin), stream_(stream), outer_(std::exchange(current_scope, this)) {}
 
-BuildScope::~BuildScope() { current_scope = outer_; }
+BuildScope::~BuildScope() {
+  current_scope = outer_;
+  if (outer_ != nullptr && !keeps_to_rows_) outer_->keeps_to_rows_ = false;
+}
 
 struct NodeMaker {
+  static void note(const Node& node) {
+    if (current_scope != nullptr && !node.is_row_local) current_scope->keeps_to_rows_ = false;
+  }
+
   static NodePtr unique(const NodeSpec& spec, std::vector<NodePtr> inputs) {
     Origin origin = current_scope != nullptr ? current_scope->origin_ : Origin();
     // A gather that was deferred belongs to the operation that made its index.
@@ -142,13 +153,13 @@ struct NodeMaker {
 
   static NodePtr shared(const NodeSpec& spec, std::span<const NodePtr> inputs) {
     const auto make = [&] { return unique(spec, {inputs.begin(), inputs.end()}); };
-    Lineage lineage{};
-    if (current_scope == nullptr || inputs.size() >= lineage.size() || NodeTable::destroyed)
+    InputIds ids{};
+    if (current_scope == nullptr || inputs.size() >= ids.size() || NodeTable::destroyed)
       return make();
-    std::ranges::transform(inputs, lineage.begin(), &Node::id);
-    lineage.back() = current_scope->stream_;
+    std::ranges::transform(inputs, ids.begin(), &Node::id);
+    ids.back() = current_scope->stream_;
     thread_local NodeTable table;
-    return table.find_or_add(spec, lineage, make);
+    return table.find_or_add(spec, ids, make);
   }
 };
 
@@ -156,6 +167,7 @@ NodePtr make_unique_node(const NodeSpec& spec, std::vector<NodePtr> inputs,
                          std::shared_ptr<const void> payload) {
   NodePtr node = NodeMaker::unique(spec, std::move(inputs));
   node->payload = std::move(payload);
+  NodeMaker::note(*node);
   for (Recording* recording : Recording::active())
     recording->add(node, node->inputs, node->payload);
   return node;
@@ -163,6 +175,7 @@ NodePtr make_unique_node(const NodeSpec& spec, std::vector<NodePtr> inputs,
 
 NodePtr make_node(const NodeSpec& spec, std::span<const NodePtr> inputs) {
   NodePtr node = NodeMaker::shared(spec, inputs);
+  NodeMaker::note(*node);
   // A node that is made again may be with the worker, and its own inputs are then not to be read.
   for (Recording* recording : Recording::active()) recording->add(node, inputs, nullptr);
   return node;

@@ -2,15 +2,16 @@
 // expressions of column.hpp, which fuse into them.
 #pragma once
 
-#include <memory>
+#include <functional>
 #include <span>
 
 #include "graph/segments.hpp"
-#include "serrate/abi/launch.hpp"
+
+namespace serrate::kernel::seam {
+class Session;
+}
 
 namespace serrate::detail {
-
-struct Target;
 
 /// Regular lists up to this length are folded by an expression, which fuses into its neighbours.
 inline constexpr Index longest_unrolled = 8;
@@ -18,12 +19,19 @@ inline constexpr Index longest_unrolled = 8;
 /// 0, then the running totals of int64 `counts`.
 Column running_totals(const Column& counts);
 
+/// The largest of some int64 `values`, or 0 if that is larger.
+Size largest(const Column& values);
+
+/// The items whose flags are set, for the three functions below. The result is no column of values.
+Column selection(const Column& flags);
+Size count_selected(const Column& selection);
+/// The positions of the selected items.
+Column selected(const Column& selection);
+/// How many of the items before each position are selected.
+Column selected_before(const Column& selection, const Column& positions);
+
 /// Booleans as `size / 64 + 1` words.
 Column pack_bits(const Column& flags);
-
-/// The positions of the `count` set bits among `items`, given the running totals of the words.
-Column set_positions(const Column& words, const Column& totals, const Size& items,
-                     const Size& count);
 
 /// The number of each item's list, for lists that have offsets.
 Column expand(const Segments& segments);
@@ -31,9 +39,6 @@ Column expand(const Segments& segments);
 /// One value for each list of int32, int64, float32 or float64 `values`. An empty list gives the
 /// identity, and for a position -1.
 Column fold(abi::Fold kind, const Column& values, const Segments& segments);
-
-/// For the worker: the lists of a node that `fold` has made.
-abi::Segments lists_of_fold(Evaluator& evaluator, const Node& node);
 
 /// The sum of each column of each of several consecutive matrices of reals, which have rows.
 Column column_sums(const Column& values, Index matrices, Index rows, Index columns);
@@ -62,7 +67,40 @@ Column duplicate(const Column& column);
 /// Columns of one dtype, end to end.
 Column concatenate(std::span<const Column> parts);
 
-/// Column `number` of what another stream has been asked for; `model` is that stream's column.
-Column imported(const Column& model, std::shared_ptr<const Target> source, std::size_t number);
+/// `choose(i, k)` for each `i` up to and including `longest`.
+Column binomials(const Size& longest, int k);
+
+/// For each combination of `members` items of a list, counted back from the last combination, how
+/// far member `number` lies from the list's last item. The distance does not depend on the list,
+/// so one table, as long as the `longest` list needs, serves all lists.
+Column distances(const Size& longest, int members, int number);
+
+/// The arguments of a node that `distances` has made.
+struct DistanceTable {
+  Index members;
+  Index number;
+
+  static DistanceTable of(const Node& node) { return {node.bits >> 16U, node.bits & 0xffff}; }
+};
+
+/// The positions of the items of `lists`: every first item, then every second, and so on.
+Column transposition(const Segments& lists);
+
+/// One int64 for each string of `bytes`, not negative, that compares as the string does.
+Column order_of_text(const Segments& strings, const Column& bytes);
+
+/// For each of the values `sought`, how many keys of its ascending list are less, or with
+/// `counts_equal` not greater. The list has `counts` keys from `starts`, and at most `longest`.
+Column sorted_search(const Column& keys, const Column& sought, const Column& starts,
+                     const Column& counts, const Size& longest, bool counts_equal);
+
+/// The payload of a user's kernel, which fills one block of bytes: its fault, and then its outputs.
+struct UserKernel {
+  std::function<void(kernel::seam::Session&)> run;
+  std::size_t outputs;
+};
+
+/// `size` numbers from byte `start` of a block of bytes.
+Column part_of(const Column& block, const Size& start, DType dtype, const Size& size);
 
 }  // namespace serrate::detail

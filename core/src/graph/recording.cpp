@@ -46,7 +46,7 @@ void Recording::add(const NodePtr& node, std::span<const NodePtr> inputs,
                     std::shared_ptr<const void> payload) {
   std::size_t& number = numbers_[slot_of(*node)];
   if (number != none) return;
-  entries_.push_back({node, std::move(payload), none, inputs_.size(), inputs.size()});
+  entries_.push_back({node, std::move(payload), inputs_.size(), inputs.size()});
   inputs_.insert(inputs_.end(), inputs.begin(), inputs.end());
   number = entries_.size() - 1;
   if (2 * entries_.size() < numbers_.size()) return;
@@ -54,18 +54,12 @@ void Recording::add(const NodePtr& node, std::span<const NodePtr> inputs,
   for (std::size_t i = 0; i < entries_.size(); ++i) numbers_[slot_of(*entries_[i].node)] = i;
 }
 
-void Recording::equate(const Node& spelling, const Node& meaning) {
-  const std::size_t spelled = find(spelling);
-  const std::size_t meant = find(meaning);
-  if (spelled != none && meant < spelled) entries_[spelled].means = meant;
-}
-
-Column stand_in(const Column& column, const Size& size, Node::Role role) {
+Column stand_in(const Column& column, const Size& size, Node::Mark mark) {
   return Column(make_unique_node({.kind = Node::Kind::shift,
                                   .dtype = column.dtype(),
                                   .uniform = column.is_uniform(),
-                                  .size = size,
-                                  .role = role},
+                                  .mark = mark,
+                                  .size = size},
                                  {column.node()}));
 }
 

@@ -25,8 +25,6 @@ class Recording {
   struct Entry {
     NodePtr node;
     std::shared_ptr<const void> payload;
-    /// An earlier entry with the same value and a plainer meaning; see `spell`.
-    std::size_t means = none;
     std::size_t first_input;
     std::size_t input_count;
   };
@@ -38,17 +36,6 @@ class Recording {
 
   /// The calling thread's recordings.
   static std::span<Recording* const> active();
-
-  /// Gives `spelling()`, and tells the recordings that it is only another way to compute
-  /// `meaning()`, which is not built unless there are any.
-  template <class Meaning, class Spelling>
-  static Column spell(const Meaning& meaning, const Spelling& spelling) {
-    if (active().empty()) return spelling();
-    const Column plain = meaning();
-    Column spelled = spelling();
-    for (Recording* recording : active()) recording->equate(*spelled.node(), *plain.node());
-    return spelled;
-  }
 
   /// Each node is listed once, after its inputs. Only a node that is older than the recording, and
   /// is made again during it, may come after its readers.
@@ -72,7 +59,6 @@ class Recording {
 
  private:
   [[nodiscard]] std::size_t slot_of(const Node& node) const;
-  void equate(const Node& spelling, const Node& meaning);
 
   std::vector<Entry> entries_;
   std::vector<NodePtr> inputs_;
@@ -82,6 +68,6 @@ class Recording {
 
 /// A node of its own with the same values, which nothing made before can depend on. `size` must
 /// have the value of the column's.
-Column stand_in(const Column& column, const Size& size, Node::Role role = Node::Role::other);
+Column stand_in(const Column& column, const Size& size, Node::Mark mark = Node::Mark::none);
 
 }  // namespace serrate::detail

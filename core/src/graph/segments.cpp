@@ -4,6 +4,20 @@
 
 namespace serrate::detail {
 
+Segments::Segments(Column offsets, Size width, Size count, Size total)
+    : offsets_(std::move(offsets)),
+      bounds_(offsets_),
+      width_(std::move(width)),
+      count_(std::move(count)),
+      total_(std::move(total)) {
+  if (!offsets_ || offsets_.constant()) return;
+  const Node& node = *offsets_.node();
+  if (node.domain == Domain{count_.key(), true} && node.drift == total_.key()) return;
+  bounds_ =
+      Column(make_node({.kind = Node::Kind::shift, .mark = Node::Mark::offsets, .size = count_ + 1},
+                       {offsets_.node(), Column(total_).node()}));
+}
+
 Segments Segments::uniform(const Size& count, const Size& width) {
   return {Column(), width, count, count * width};
 }
@@ -27,60 +41,64 @@ Column Segments::within_total(const Column& numbers) const {
   return fits ? cast(cast(numbers, DType::int32), DType::int64) : numbers;
 }
 
-Column Segments::offsets() const { return offsets_ ? offsets_ : start_of(iota(count_ + 1)); }
+Column Segments::offsets() const { return offsets_ ? offsets_ : bounds(); }
+
+Column Segments::bounds() const {
+  return offsets_ ? bounds_ : start_of(iota(count_ + 1, 0, Node::Mark::offsets));
+}
 
 Column Segments::counts() const {
   return offsets_ ? within_total(stops() - starts()) : fill(width_, count_);
 }
 
 Column Segments::start_of(const Column& lists) const {
-  return offsets_ ? gather(offsets_, lists) : lists * width_;
+  return offsets_ ? gather(bounds_, lists) : lists * width_;
 }
 
-Size Segments::longest() const {
-  if (is_uniform()) return width_;
-  const Column most = fold(abi::Fold::max, counts(), uniform(1, count_));
-  return maximum(size_from(element(most, 0)), 0);
+Column Segments::item_of(const Column& lists, const Column& rank) const {
+  return count_.is(1) ? start_of(lists) + rank : step_within(start_of(lists), rank);
 }
+
+Size Segments::longest() const { return is_uniform() ? width_ : largest(counts()); }
 
 Column Segments::parents() const {
   if (offsets_) return expand(*this);
-  return count_.is(1) ? fill(0, total_) : floor_divide(iota(total_), width_);
+  if (count_.is(1)) return fill(0, total_);
+  return compute(abi::Op::floor_divide, iota(total_), width_, Node::Mark::within_list);
+}
+
+Column Segments::ranks() const {
+  if (count_.is(1)) return iota(total_, 0, Node::Mark::whole_array);
+  return within_total(iota(total_) - start_of(parents()));
 }
 
 Column Segments::positions_from(const Column& firsts) const {
   if (is_uniform() && width_.is(1)) return firsts;
-  if (count_.is(1) && firsts.constant() >= 0) return iota(total_, *firsts.constant());
-  return iota(total_) + spread(firsts - starts());
+  if (!count_.is(1)) return step_within(iota(total_), spread(firsts - starts()));
+  return firsts.constant() >= 0 ? iota(total_, *firsts.constant()) : iota(total_) + spread(firsts);
 }
 
 Segments Segments::join(const Segments& inner) const {
   if (is_uniform() && inner.is_uniform()) return uniform(count_, width_ * inner.width_);
   if (is_uniform() && width_.is(1)) return inner;
-  return from_offsets(inner.start_of(offsets()), count_, inner.total_);
+  return from_offsets(inner.start_of(bounds()), count_, inner.total_);
 }
 
 Selection::Selection(const Column& flags) : items_(flags.size()) {
-  if (flags.constant() == 1) return;
-  words_ = pack_bits(flags);
-  totals_ = running_totals(compute(abi::Op::popcount, words_));
+  if (flags.constant() != 1) selection_ = selection(flags);
 }
 
-Size Selection::count() const {
-  return words_ ? size_from(element(totals_, words_.size())) : items_;
-}
+Size Selection::count() const { return selection_ ? count_selected(selection_) : items_; }
 
-Column Selection::positions() const {
-  return words_ ? set_positions(words_, totals_, items_, count()) : iota(items_);
-}
+Column Selection::positions() const { return selection_ ? selected(selection_) : iota(items_); }
 
 Column Selection::rank(const Column& positions) const {
-  return words_ ? bits_before(words_, totals_, positions) : positions;
+  return selection_ ? selected_before(selection_, positions) : positions;
 }
 
 Segments Selection::of(const Segments& segments) const {
-  if (!words_) return segments;
-  return Segments::from_offsets(rank(segments.offsets()), segments.count(), count());
+  if (!selection_) return segments;
+  return Segments::from_offsets(rank(segments.bounds()), segments.count(), count());
 }
 
 }  // namespace serrate::detail

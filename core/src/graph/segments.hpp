@@ -24,13 +24,19 @@ class Segments {
   }
 
   // One for each list, and for `offsets` one more.
+  /// The offsets as they are stored and exchanged.
   [[nodiscard]] Column offsets() const;
+  /// The offsets for use in an expression, which the graph knows to be positions among the items.
+  [[nodiscard]] Column bounds() const;
   [[nodiscard]] Column starts() const { return start_of(iota(count_)); }
-  [[nodiscard]] Column stops() const { return start_of(iota(count_, 1)); }
+  [[nodiscard]] Column stops() const { return start_of(iota(count_, 1, Node::Mark::within_list)); }
   [[nodiscard]] Column counts() const;
 
   /// Where the given lists start; the list after the last starts at the total.
   [[nodiscard]] Column start_of(const Column& lists) const;
+  /// The position of item `rank` of each of `lists`, which must have such an item wherever the
+  /// result matters.
+  [[nodiscard]] Column item_of(const Column& lists, const Column& rank) const;
   [[nodiscard]] Column count_of(const Column& lists) const { return gather(counts(), lists); }
   /// The length of the longest list, or 0.
   [[nodiscard]] Size longest() const;
@@ -39,7 +45,7 @@ class Segments {
   /// The number of the item's list.
   [[nodiscard]] Column parents() const;
   /// The item's position in its list.
-  [[nodiscard]] Column ranks() const { return within_total(iota(total_) - start_of(parents())); }
+  [[nodiscard]] Column ranks() const;
   /// Each list's value, repeated for its items; no column gives none.
   [[nodiscard]] Column spread(const Column& per_list) const {
     return per_list ? gather(per_list, parents()) : Column();
@@ -51,22 +57,19 @@ class Segments {
   [[nodiscard]] Segments join(const Segments& inner) const;
 
  private:
-  Segments(Column offsets, Size width, Size count, Size total)
-      : offsets_(std::move(offsets)),
-        width_(std::move(width)),
-        count_(std::move(count)),
-        total_(std::move(total)) {}
+  Segments(Column offsets, Size width, Size count, Size total);
 
   /// The same numbers, none of which is above the total, in 32 bits if that is known to fit.
   [[nodiscard]] Column within_total(const Column& numbers) const;
 
   Column offsets_;
+  Column bounds_;
   Size width_;
   Size count_;
   Size total_;
 };
 
-/// The items for which a boolean column holds. It is kept as bits and their running count.
+/// The items for which a boolean column holds.
 class Selection {
  public:
   explicit Selection(const Column& flags);
@@ -81,8 +84,7 @@ class Selection {
  private:
   Size items_;
   /// No column, if every item is selected.
-  Column words_;
-  Column totals_;
+  Column selection_;
 };
 
 }  // namespace serrate::detail

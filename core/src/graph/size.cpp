@@ -1,6 +1,7 @@
 #include "graph/size.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "graph/column.hpp"
 #include "serrate/abi/binomial.hpp"
@@ -17,6 +18,8 @@ Size combine(Op op, const Size& a, const Size& b) {
 }
 
 }  // namespace
+
+Index Size::measured_key() const { return node_->domain.key; }
 
 bool Size::is_resolved() const {
   return is_known() || node_->resolved.load(std::memory_order_acquire);
@@ -38,7 +41,8 @@ Index compute_size(Op op, Index a, Index b) {
     case Op::not_equal: return Index{a != b};
     case Op::less: return Index{a < b};
     case Op::bit_and: return a & b;
-    default: return a | b;
+    case Op::bit_or: return a | b;
+    default: throw std::logic_error("sizes have no such arithmetic");
   }
 }
 

@@ -27,11 +27,17 @@ class Size {
   [[nodiscard]] Index known_or(Index otherwise) const { return is_known() ? value_ : otherwise; }
   [[nodiscard]] const NodePtr& node() const { return node_; }
 
+  /// Names the domain that the size measures. A known size is its own key, and keys add and
+  /// multiply as their sizes do, so a product or a concatenation has a key too.
+  [[nodiscard]] Index key() const { return is_known() ? value_ : measured_key(); }
+
   /// For reads and for the worker.
   [[nodiscard]] bool is_resolved() const;
   [[nodiscard]] Index resolved() const;
 
  private:
+  [[nodiscard]] Index measured_key() const;
+
   Index value_ = 0;
   NodePtr node_;
 };

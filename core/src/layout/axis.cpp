@@ -1,6 +1,6 @@
 #include "layout/axis.hpp"
 
-#include "array/operation.hpp"
+#include "graph/check.hpp"
 #include "layout/take.hpp"
 
 namespace serrate::detail {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "array/operation.hpp"
+#include "graph/check.hpp"
 #include "layout/describe.hpp"
 #include "layout/parameters.hpp"
 #include "layout/take.hpp"
@@ -142,7 +142,7 @@ class Broadcaster {
       });
     }
     if (width.is_known() && !level.live) return list->content;
-    return take(list->content, from.start_of(to.parents()) + to.ranks() * steps);
+    return take(list->content, from.item_of(to.parents(), to.ranks() * steps));
   }
 
   Layout through_lists(const Level& level) const {

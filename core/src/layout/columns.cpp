@@ -117,14 +117,16 @@ Layout hollow(const Layout& layout) {
     if (size.is_known()) return size;
     const auto [entry, is_new] = sizes.try_emplace(size.node().get());
     if (is_new)
-      entry->second =
-          Size(make_unique_node({.kind = Node::Kind::size, .uniform = true, .size = 1}, {}));
+      entry->second = Size(make_unique_node(
+          {.kind = Node::Kind::size, .primitive = Primitive::hollow, .uniform = true, .size = 1},
+          {}));
     return entry->second;
   };
   return replace_parts(
       layout,
       [&](const Column& column, std::size_t) {
         return Column(make_unique_node({.kind = Node::Kind::primitive,
+                                        .primitive = Primitive::hollow,
                                         .dtype = column.dtype(),
                                         .size = hollow_size(column.size())},
                                        {}));

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "array/operation.hpp"
+#include "graph/check.hpp"
 #include "graph/primitives.hpp"
 #include "layout/describe.hpp"
 #include "layout/parameters.hpp"
@@ -26,7 +26,7 @@ Size total_length(std::span<const Unwrapped> parts) {
   return total;
 }
 
-Layout merge_numbers(std::span<const Unwrapped> parts) {
+Layout merge_numbers(std::span<const Unwrapped> parts, const JoinColumns& join) {
   DType dtype = DType::boolean;
   for (const auto& [content, valid] : parts) {
     if (content.as<Leaf>() == nullptr) refuse(parts[0].content, content);
@@ -35,7 +35,7 @@ Layout merge_numbers(std::span<const Unwrapped> parts) {
   std::vector<Column> columns;
   for (const Unwrapped& part : parts)
     columns.push_back(cast(part.content.as<Leaf>()->values, dtype));
-  return make_leaf(concatenate(columns));
+  return make_leaf(join(columns));
 }
 
 Layout merge_lists(std::span<const Unwrapped> parts) {
@@ -64,7 +64,7 @@ Layout merge_lists(std::span<const Unwrapped> parts) {
                    merge(contents), first.is_text() ? first.flavor : Flavor::var);
 }
 
-Layout merge_records(std::span<const Unwrapped> parts) {
+Layout merge_records(std::span<const Unwrapped> parts, const JoinColumns& join) {
   Schema schema = parts[0].content.as<Record>()->schema();
   std::vector<std::vector<Layout>> pieces(schema.fields.size());
   for (const auto& [content, valid] : parts) {
@@ -81,11 +81,11 @@ Layout merge_records(std::span<const Unwrapped> parts) {
     }
   }
   std::vector<Layout> fields;
-  for (const std::vector<Layout>& field : pieces) fields.push_back(merge(field));
+  for (const std::vector<Layout>& field : pieces) fields.push_back(merge(field, join));
   return make_record(std::move(schema), std::move(fields), total_length(parts));
 }
 
-Column merge_masks(std::span<const Unwrapped> parts) {
+Column merge_masks(std::span<const Unwrapped> parts, const JoinColumns& join) {
   if (std::ranges::none_of(parts,
                            [](const Unwrapped& part) { return static_cast<bool>(part.valid); }))
     return {};
@@ -96,16 +96,18 @@ Column merge_masks(std::span<const Unwrapped> parts) {
   std::vector<Column> masks;
   for (const auto& [content, valid] : parts)
     masks.push_back(valid ? valid : fill(truth(true), content.length()));
-  return concatenate(masks);
+  return join(masks);
 }
 
 }  // namespace
 
-Layout merge(std::span<const Layout> parts) {
+Layout merge(std::span<const Layout> parts) { return merge(parts, &concatenate); }
+
+Layout merge(std::span<const Layout> parts, const JoinColumns& join) {
   if (parts.size() == 1) return parts[0];
   std::vector<Unwrapped> items;
   for (const Layout& part : parts) items.push_back(unwrap(part));
-  const Column valid = merge_masks(items);
+  const Column valid = merge_masks(items, join);
 
   const auto typed = std::ranges::find_if_not(items, &is_unknown, &Unwrapped::content);
   if (typed == items.end()) return make_option(valid, make_unknown(total_length(items)));
@@ -120,9 +122,9 @@ Layout merge(std::span<const Layout> parts) {
   CommonParameters common;
   for (const Unwrapped& item : items) common.add(item.content);
   const Layout merged =
-      common.on(model.visit([&](const Leaf&) { return merge_numbers(items); },
+      common.on(model.visit([&](const Leaf&) { return merge_numbers(items, join); },
                             [&](const List&) { return merge_lists(items); },
-                            [&](const Record&) { return merge_records(items); },
+                            [&](const Record&) { return merge_records(items, join); },
                             [&](const Option&) -> Layout { refuse(model, model); }));
   // A regular dimension inside may have become a `var` one, which must be empty where missing.
   const bool is_changed =

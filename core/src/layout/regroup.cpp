@@ -1,6 +1,5 @@
 #include "layout/regroup.hpp"
 
-#include "graph/planned.hpp"
 #include "graph/primitives.hpp"
 #include "layout/axis.hpp"
 #include "layout/take.hpp"
@@ -26,30 +25,9 @@ Regrouped regroup_regular(const Segments& groups, const Segments& lists) {
   return {shape, to, lists.start_of(list) + to.spread(shape.ranks()), list};
 }
 
-/// The positions of the items of one group's lists: every first item, then every second, and so on.
-/// The inputs are the offsets, the number of items and the length of the longest list.
-Column plan_transposition(std::span<const Column> inputs, const Resolver& resolve) {
-  const Index count = resolve(inputs[0].size()) - 1;
-  const Index total = resolve(size_from(inputs[1]));
-  const Index longest = resolve(size_from(inputs[2]));
-  const Segments from = Segments::from_offsets(inputs[0], count, total);
-  // Testing a cell costs a small part of what sorting an item does.
-  constexpr Index most_cells_per_item = 16;
-  if (longest > most_cells_per_item * (total / count + 1)) {
-    return sort_order(from.ranks(), Segments::uniform(1, total));
-  }
-  // A table with a column for each list, and a row for each position in one.
-  const Segments table = Segments::uniform(longest, count);
-  const Selection filled(table.parents() < from.count_of(table.ranks()));
-  const Column cells = slice(filled.positions(), 0, total);
-  const Column rows = floor_divide(cells, count);
-  return from.start_of(cells - rows * count) + rows;
-}
-
 Regrouped regroup_all(const Segments& from) {
   const Size longest = from.longest();
-  const Column order = planned<&plan_transposition, Node::Role::distinct_positions>(
-      DType::int64, from.total(), {from.offsets(), Column(from.total()), Column(longest)});
+  const Column order = transposition(from);
   const Column ended = slice(running_totals(tally(from.counts(), longest)), 1, longest);
   return {Segments::uniform(1, longest),
           Segments::from_counts(Column(from.count()) - ended, from.total()), order,

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "array/operation.hpp"
+#include "graph/primitives.hpp"
 #include "layout/axis.hpp"
 #include "layout/broadcast.hpp"
 #include "layout/describe.hpp"
@@ -23,23 +24,6 @@ Layout members_of(const List& lists, Members members) {
   return members == Members::items ? lists.content : make_leaf(lists.segments.ranks());
 }
 
-/// Counted back from its list's last group, a group has the rank `choose(c1, n) + choose(c2, n - 1)
-/// + ...`, where each c is how far a member lies from the list's last item. That does not depend on
-/// the list, so one table of the c's, as long as the longest list needs, serves all of them.
-std::vector<Column> distance_tables(const Size& longest, int n) {
-  std::vector<Column> tables;
-  Column rank = iota(choose(longest, n));
-  for (int k = n; k > 1; --k) {
-    const Size places = maximum(longest - (n - k), 0);
-    const Segments by_distance =
-        Segments::from_offsets(choose(iota(places + 1), k), places, choose(places, k));
-    tables.push_back(gather(by_distance.parents(), rank));
-    rank = gather(by_distance.ranks(), rank);
-  }
-  tables.push_back(rank);
-  return tables;
-}
-
 Layout combine(const List& lists, int n, bool replacement, const Schema& schema, Members members) {
   const Segments& from = lists.segments;
   // With replacement, member j is drawn from a list that is longer by n - 1, and moved back by j.
@@ -50,16 +34,18 @@ Layout combine(const List& lists, int n, bool replacement, const Schema& schema,
   const Segments to =
       from.is_uniform()
           ? Segments::uniform(from.count(), choose(longest, n))
-          : Segments::from_counts(gather(choose(iota(longest + 1), n), from.counts() + extra));
+          : Segments::from_counts(gather(binomials(longest, n), from.counts() + extra));
   require_room(to.total(), "combinations");
 
-  const Column rank = to.spread(to.stops()) - iota(to.total(), 1);
-  const Column last = to.spread(from.stops()) + (extra - 1);
+  const Column rank = to.spread(to.stops()) - iota(to.total(), 1, Node::Mark::within_list);
+  const Column stop = to.spread(from.stops());
   const Layout source = members_of(lists, members);
   std::vector<Layout> fields;
-  for (const Column& distances : distance_tables(longest, n)) {
-    const Index moved = replacement ? static_cast<Index>(fields.size()) : 0;
-    fields.push_back(take(source, last - gather(distances, rank) - moved));
+  for (int member = 0; member < n; ++member) {
+    const Column distance = n == 1 ? rank : gather(distances(longest, n, member), rank);
+    const Column last = step_within(stop, replacement ? extra - member - 1 : -1);
+    fields.push_back(
+        take(source, compute(abi::Op::subtract, last, distance, Node::Mark::within_list)));
   }
   return lists.with(to, make_record(schema, std::move(fields), to.total()));
 }

@@ -108,7 +108,8 @@ Array flat_array(const Operation& operation, const Column& values) {
 
 Histogram histogram(const Array& array, const Bins& bins, const std::optional<Array>& weights,
                     CallSite where) {
-  const Operation operation("histogram", where, with_weights({array}, weights));
+  Operation operation("histogram", where, with_weights({array}, weights));
+  operation.lineage().summarize();
   const auto [columns, valid] = all_samples(operation);
   // As in NumPy, float32 data meets regular edges in float32.
   const Binning binning = bin_values(bins, columns[0], valid, real_dtype(columns[0].dtype()));
@@ -122,7 +123,8 @@ Histogram histogram(const Array& array, const Bins& bins, const std::optional<Ar
 
 Histogram2D histogram2d(const Array& x, const Array& y, const Bins& x_bins, const Bins& y_bins,
                         const std::optional<Array>& weights, CallSite where) {
-  const Operation operation("histogram2d", where, with_weights({x, y}, weights));
+  Operation operation("histogram2d", where, with_weights({x, y}, weights));
+  operation.lineage().summarize();
   const auto [columns, valid] = all_samples(operation);
   // Here NumPy keeps float32 only for edges that it takes from the data.
   const DType common = real_dtype(promote(columns[0].dtype(), columns[1].dtype()));

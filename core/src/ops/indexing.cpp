@@ -100,7 +100,7 @@ Column checked_positions(const Segments& segments, const Column& lists, const Co
                        : known    ? rank < 0
                                   : (rank < 0) | (rank >= length);
   require(both(live, fill(fault, lists.size())), explain);
-  return segments.start_of(lists) + rank;
+  return segments.item_of(lists, rank);
 }
 
 Kept keep_range(const Segments& segments, const Range& range) {
@@ -118,9 +118,9 @@ Kept keep_range(const Segments& segments, const Range& range) {
     to = Segments::from_counts(fill(count, segments.count()));
     first = start;
   }
-  const Column firsts = segments.starts() + first;
+  const Column firsts = segments.item_of(iota(segments.count()), first);
   return {*to, range.step == 1 ? to->positions_from(firsts)
-                               : to->spread(firsts) + to->ranks() * range.step};
+                               : step_within(to->spread(firsts), to->ranks() * range.step)};
 }
 
 Layout take_jagged(const Layout& layout, const Layout& index, const Column& live, int depth,

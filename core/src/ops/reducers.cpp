@@ -31,16 +31,17 @@ Column from_ordered(const Column& results, DType dtype) {
 
 Column locate(Fold kind, const Column& keys, const Groups& groups) {
   const Segments& segments = groups.segments;
+  const Column lists = iota(segments.count());
   Column found = fold(kind, keys, segments);
   if (groups.valid) {
     // A missing value wins only a tie at the dtype's extreme, and then every value is that extreme.
     const Column first = fold(Fold::argmax, cast(groups.valid, DType::int32), segments);
     const auto is_real = [&](const Column& rank) {
-      return (rank >= 0) & gather(groups.valid, segments.starts() + rank);
+      return (rank >= 0) & gather(groups.valid, segments.item_of(lists, rank));
     };
     found = where(is_real(found), found, where(is_real(first), first, -1));
   }
-  return groups.places ? where(found < 0, -1, gather(groups.places, segments.starts() + found))
+  return groups.places ? where(found < 0, -1, gather(groups.places, segments.item_of(lists, found)))
                        : found;
 }
 

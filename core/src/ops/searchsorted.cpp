@@ -1,9 +1,7 @@
 #include <array>
-#include <bit>
 
 #include "array/operation.hpp"
 #include "graph/flags.hpp"
-#include "graph/planned.hpp"
 #include "graph/primitives.hpp"
 #include "layout/broadcast.hpp"
 #include "layout/describe.hpp"
@@ -51,25 +49,6 @@ Keys common_keys(const Layout& items, const Layout& values) {
   return keys;
 }
 
-/// A binary search without branches, which takes as many steps as the longest list needs.
-template <Side side>
-Column plan_search(std::span<const Column> inputs, const Resolver& resolve) {
-  // Each step reads the keys again, so they are computed once.
-  const Column keys = duplicate(inputs[0]);
-  const Column& sought = inputs[1];
-  const Column& starts = inputs[2];
-  const Column& counts = inputs[3];
-  const auto longest = static_cast<std::uint64_t>(resolve(size_from(inputs[4])));
-  Column passed = fill(0, sought.size());
-  for (auto step = static_cast<Index>(std::bit_floor(longest)); step > 0; step /= 2) {
-    const Column rank = passed + (step - 1);
-    const Column key = gather(keys, starts + rank);
-    const Column goes_on = (rank < counts) & (side == Side::left ? key < sought : key <= sought);
-    passed = where(goes_on, passed + step, passed);
-  }
-  return passed;
-}
-
 /// `lists` tells in which of the sorted lists each of the numbers or strings is sought.
 Layout search(const List& sorted, const Column& lists, const Layout& values, Side side) {
   const Segments& segments = sorted.segments;
@@ -77,11 +56,9 @@ Layout search(const List& sorted, const Column& lists, const Layout& values, Sid
   const auto [keys, sought, is_below, is_above] = common_keys(groups.content(), values);
   const Column valid = groups.valid();
   const Column counts = valid ? count_true(valid, segments) : segments.counts();
-  const auto plan =
-      side == Side::left ? &planned<&plan_search<Side::left>> : &planned<&plan_search<Side::right>>;
   const Column count = gather(counts, lists);
-  const Column places = plan(DType::int64, values.length(),
-                             {keys, sought, segments.start_of(lists), count, segments.longest()});
+  const Column places = sorted_search(keys, fill(sought, values.length()), segments.start_of(lists),
+                                      count, segments.longest(), side == Side::right);
   if (is_below) return make_leaf(where(is_below, 0, places));
   return make_leaf(is_above ? where(is_above, count, places) : places);
 }

@@ -224,7 +224,7 @@ Layout pick(const List& list, const Column& lists, const Column& index, const Co
   const Column present = valid ? fill(valid, lists.size()) : Column();
   next.live = both(next.live, present);
   const Column positions =
-      is_checked ? list.segments.start_of(lists) + index
+      is_checked ? list.segments.item_of(lists, index)
                  : checked_positions(list.segments, lists, index, next.live, next.depth - 1);
   return make_option(present, apply(take(list.content, positions, next.live), next));
 }

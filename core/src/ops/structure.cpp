@@ -65,6 +65,31 @@ Column joined_positions(std::span<const List> parts, const Segments& to) {
   return scatter(iota(to.total()), concatenate(places), to.total());
 }
 
+/// The items of the joined lists, each read from its own part. No part's items have lists.
+Layout interleave(std::span<const List> parts, std::span<const Layout> contents,
+                  const Segments& to) {
+  // Before an item of one part come the earlier parts' items up to the end of its list, and the
+  // later parts' up to the start of its list.
+  std::vector<Column> positions;
+  std::vector<Column> is_within;
+  for (const List& part : parts) {
+    Column position = iota(to.total());
+    for (const List& other : parts) {
+      if (&other == &part) continue;
+      position =
+          position - to.spread(&other < &part ? other.segments.stops() : other.segments.starts());
+    }
+    positions.push_back(position);
+    is_within.push_back(position < to.spread(part.segments.stops()));
+  }
+  return merge(contents, [&](std::span<const Column> columns) {
+    Column joined = gather(columns.back(), positions.back());
+    for (std::size_t i = columns.size() - 1; i-- > 0;)
+      joined = where(is_within[i], gather(columns[i], positions[i]), joined);
+    return joined;
+  });
+}
+
 Layout join_lists(const Level& level) {
   std::vector<List> parts;
   std::vector<Layout> contents;
@@ -76,20 +101,26 @@ Layout join_lists(const Level& level) {
                         : List{Segments::uniform(level.length(), 1), input, Flavor::regular});
     contents.push_back(parts.back().content);
   }
-  const Layout items = merge(contents);
-  if (level.length().is(1) && level.depth == 0) return as_array(items);
+  if (level.length().is(1) && level.depth == 0) return as_array(merge(contents));
 
   const bool regular = std::ranges::all_of(parts, &List::is_regular);
   Size width = 0;
+  Size total = 0;
   Column offsets = 0;
   for (const List& part : parts) {
     width = width + part.segments.width();
-    offsets = offsets + part.segments.offsets();
+    total = total + part.content.length();
+    offsets = offsets + part.segments.bounds();
   }
   const Segments to = regular ? Segments::uniform(level.length(), width)
-                              : Segments::from_offsets(offsets, level.length(), items.length());
-  const Layout joined = make_list(to, take(items, joined_positions(parts, to)),
-                                  regular ? Flavor::regular : Flavor::var);
+                              : Segments::from_offsets(offsets, level.length(), total);
+  constexpr std::size_t most_interleaved = 3;
+  const bool interleaves = parts.size() > 1 && parts.size() <= most_interleaved &&
+                           std::ranges::none_of(contents, &Layout::has_lists) &&
+                           to.total().is(total);
+  const Layout items = interleaves ? interleave(parts, contents, to)
+                                   : take(merge(contents), joined_positions(parts, to));
+  const Layout joined = make_list(to, items, regular ? Flavor::regular : Flavor::var);
   const bool fills_missing = !regular && std::ranges::any_of(parts, &List::is_regular);
   return fills_missing ? blank(joined, level.live) : joined;
 }
@@ -112,7 +143,9 @@ Array local_index(const Array& array, int axis, CallSite where) {
 }
 
 Array flatten(const Array& array, Axis axis, CallSite where) {
-  const Operation operation("flatten", where, array);
+  Operation operation("flatten", where, array);
+  // The new outer items may by chance be as many as the old.
+  operation.lineage().select({});
   const Layout& layout = operation[0];
   if (!axis) return operation.finish(all_leaves(layout, false));
   // An array without items may as well be one of lists.
@@ -151,7 +184,8 @@ Array concatenate(std::span<const Array> arrays, int axis, CallSite where) {
 }
 
 Array ravel(const Array& array, CallSite where) {
-  const Operation operation("ravel", where, array);
+  Operation operation("ravel", where, array);
+  operation.lineage().select({});
   return operation.finish(all_leaves(operation[0], true));
 }
 

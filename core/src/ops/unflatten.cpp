@@ -73,7 +73,8 @@ Segments groups_of_lists(const Segments& lists, const Segments& groups, const Co
 }  // namespace
 
 Array unflatten(const Array& array, const Operand& counts, int axis, CallSite where) {
-  const Operation operation("unflatten", where, std::array{Operand(array), counts});
+  Operation operation("unflatten", where, std::array{Operand(array), counts});
+  operation.lineage().select({});
   const List* given = as_lists(unwrap(operation[1]).content);
   const Unwrapped numbers = unwrap(given != nullptr ? given->content : operation[1]);
   const Leaf* leaf = numbers.content.as<Leaf>();

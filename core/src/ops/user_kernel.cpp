@@ -4,8 +4,7 @@
 #include <utility>
 
 #include "array/operation.hpp"
-#include "device/counters.hpp"
-#include "evaluate/evaluator.hpp"
+#include "graph/primitives.hpp"
 #include "layout/describe.hpp"
 #include "ops/fields.hpp"
 #include "serrate/kernel_seam.hpp"
@@ -17,78 +16,6 @@ using namespace detail;
 
 constexpr Index alignment = 256;
 constexpr Index fault_words = Index{2} * Fault::pieces;
-
-/// The node's inputs are the number of rows, where each output starts, and the kernel's inputs.
-struct Kernel {
-  std::function<void(Session&)> run;
-  std::size_t outputs;
-};
-
-class WorkerSession final : public Session {
- public:
-  WorkerSession(Evaluator& evaluator, const Node& node) : evaluator_(&evaluator), node_(&node) {}
-
-  void* scratch(std::size_t bytes) override {
-    return scratch_
-        .emplace_back(evaluator_->launcher().allocate(DType::uint8, static_cast<Index>(bytes)))
-        .data();
-  }
-  void loop(Index items, std::function<void(Index, Index)> body) override {
-    evaluator_->launch(*node_, abi::HostLoop{items, std::move(body)});
-  }
-  void launched(Index items) override {
-    ++counters().launches;
-    if (evaluator_->journal)
-      evaluator_->journal->add(*node_, text("loop of ", counted(items, "item")));
-  }
-
- private:
-  Evaluator* evaluator_;
-  const Node* node_;
-  std::vector<Buffer> scratch_;
-};
-
-Index resolve_input(Evaluator& evaluator, const Node& node, std::size_t number) {
-  return evaluator.resolve(size_from(Column(node.inputs[number])));
-}
-
-Buffer run_kernel(Evaluator& evaluator, const Node& node) {
-  const auto& kernel = *static_cast<const Kernel*>(node.payload.get());
-  const std::vector<Column> columns(node.inputs.begin() + 1 + static_cast<Index>(kernel.outputs),
-                                    node.inputs.end());
-  evaluator.materialize(columns);
-  std::vector<const void*> inputs;
-  for (const Column& column : columns) inputs.push_back(evaluator.buffer(column).data());
-
-  Buffer block = evaluator.allocate(node);
-  std::vector<void*> outputs;
-  for (std::size_t i = 1; i <= kernel.outputs; ++i)
-    outputs.push_back(block.at(resolve_input(evaluator, node, i)));
-  {
-    const BuildScope scope(node.origin, evaluator.launcher().stream().id);
-    evaluator.write(fill(INT64_MAX, fault_words), {}, {block.memory, DType::int64, fault_words});
-  }
-
-  WorkerSession session(evaluator, node);
-  session.rows = resolve_input(evaluator, node, 0);
-  session.inputs = inputs;
-  session.outputs = outputs;
-  session.fault = block.data<Fault>();
-  kernel.run(session);
-  return block;
-}
-
-/// `size` numbers from byte `start` of the block.
-Column part_of(const Column& block, const Size& start, DType dtype, const Size& size) {
-  const Primitive view = [](Evaluator& evaluator, const Node& node) -> Buffer {
-    const Index first = resolve_input(evaluator, node, 1);
-    const Index count = evaluator.resolve(node.size);
-    return {evaluator.buffer(Column(node.inputs[0])).part(first, 1).memory, node.dtype, count};
-  };
-  return Column(make_unique_node(
-      {.kind = Node::Kind::primitive, .dtype = dtype, .size = size, .primitive = view},
-      {block.node(), Column(start).node()}));
-}
 
 /// Lists the columns through which a kernel reads `layout` as `wanted`.
 void list_inputs(const Layout& layout, const Type& wanted, const std::string& path,
@@ -185,12 +112,12 @@ Array start(const Array& array, const Signature& signature, std::function<void(S
     bytes = bytes + (floor_divide(length * item_size(dtype), alignment) + 1) * alignment;
     return fill(constant(0, dtype), length);
   });
-  auto kernel = std::make_shared<Kernel>(Kernel{std::move(run), inputs.size() - 1});
+  auto kernel = std::make_shared<UserKernel>(UserKernel{std::move(run), inputs.size() - 1});
   list_inputs(rows->content, signature.row, "row", inputs);
   const Column block(make_unique_node({.kind = Node::Kind::primitive,
+                                       .primitive = Primitive::user_kernel,
                                        .dtype = DType::uint8,
-                                       .size = bytes,
-                                       .primitive = &run_kernel},
+                                       .size = bytes},
                                       inputs, std::move(kernel)));
 
   const Column fault = part_of(block, 0, DType::int64, fault_words);

@@ -188,7 +188,7 @@ void Attempt::conclude() {
     FailurePtr failure = verdict.inherited();
     if (!failure && verdict.own_failure) {
       failure = verdict.own_failure;
-      evaluator_->launcher().stream().mailbox->report(failure);
+      mailbox_->report(failure);
     }
     verdict.settle(std::move(failure));
   }

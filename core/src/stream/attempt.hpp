@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "evaluate/evaluator.hpp"
-#include "stream/request.hpp"
+#include "stream/mailbox.hpp"
 
 namespace serrate::detail {
 
@@ -19,8 +19,10 @@ class Attempt {
   static constexpr int max_batch = 16;
 
   /// `finish_earlier` waits for the attempts that are still on the device.
-  Attempt(Evaluator& evaluator, int first_fault, std::function<void()> finish_earlier)
+  Attempt(Evaluator& evaluator, Mailbox& mailbox, int first_fault,
+          std::function<void()> finish_earlier)
       : evaluator_(&evaluator),
+        mailbox_(&mailbox),
         first_fault_(first_fault),
         finish_earlier_(std::move(finish_earlier)) {}
 
@@ -55,6 +57,7 @@ class Attempt {
   FailurePtr explain(const Check& check, Index position);
 
   Evaluator* evaluator_;
+  Mailbox* mailbox_;
   int first_fault_;
   std::function<void()> finish_earlier_;
   std::vector<std::shared_ptr<Target>> targets_;

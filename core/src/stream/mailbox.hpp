@@ -8,11 +8,12 @@
 #include <optional>
 #include <vector>
 
+#include "device/borrower.hpp"
 #include "stream/request.hpp"
 
 namespace serrate::detail {
 
-class Mailbox : public std::enable_shared_from_this<Mailbox> {
+class Mailbox final : public Borrower, public std::enable_shared_from_this<Mailbox> {
  public:
   explicit Mailbox(const std::shared_ptr<abi::Queue>& queue) : queue_(queue) {}
 
@@ -20,9 +21,7 @@ class Mailbox : public std::enable_shared_from_this<Mailbox> {
   void post(Request request);
   void close();
 
-  /// Wraps memory that another stream or the host owns, so that it is let go only after the work
-  /// that this stream has queued on it.
-  Buffer borrow(Buffer buffer);
+  Buffer borrow(Buffer buffer) override;
 
   /// Keeps a failure until something raises it.
   void report(FailurePtr failure);
@@ -33,7 +32,7 @@ class Mailbox : public std::enable_shared_from_this<Mailbox> {
   [[nodiscard]] bool has_request() const { return requests_waiting_ > 0; }
   [[nodiscard]] bool has_mail() const { return has_request() || has_retired_ || closed_; }
   std::optional<Request> take_request();
-  std::vector<std::shared_ptr<void>> take_retired();
+  std::vector<std::shared_ptr<void>> take_retired() override;
   void sleep_until_mail();
   /// True, once, when the mailbox is closed and empty. Borrowed memory is then let go at once.
   bool try_end();

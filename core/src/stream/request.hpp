@@ -5,24 +5,17 @@
 #include <memory>
 #include <vector>
 
-#include "device/memory.hpp"
+#include "graph/source.hpp"
 #include "stream/verdict.hpp"
 
 namespace serrate::detail {
 
-/// One array to compute.
-struct Target {
+/// One array to compute. The buffers of its columns are valid once `outcome` has passed.
+struct Target : Handover {
   std::vector<Column> columns;
   std::vector<Size> sizes;
   /// Depends on the array's own verdict, and fails too if the work does.
   VerdictPtr outcome;
-  /// Where the worker leaves each column's buffer.
-  enum class Delivery : std::uint8_t { none, on_device, on_host };
-  Delivery delivery = Delivery::none;
-
-  /// Valid once `outcome` has passed. The buffers hold their values from the fence on.
-  std::vector<Buffer> buffers;
-  std::shared_ptr<abi::Fence> fence;
 };
 
 /// The end of a request on the device.

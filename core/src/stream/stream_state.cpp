@@ -10,7 +10,7 @@
 namespace serrate::detail {
 namespace {
 
-StreamParts make_parts(Device device) {
+StreamDevice make_parts(Device device) {
   static std::atomic<std::uint64_t> streams = 0;
   DeviceMemory& memory = DeviceMemory::of(device);
   std::shared_ptr<abi::Queue> queue = open_queue(device);
@@ -24,7 +24,9 @@ StreamParts make_parts(Device device) {
 }  // namespace
 
 StreamState::StreamState(Device device)
-    : parts_(make_parts(device)), worker_(&Worker::serve, parts_) {}
+    : parts_(make_parts(device)),
+      mailbox_(static_cast<Mailbox*>(parts_.borrower.get())),
+      worker_(&Worker::serve, parts_, mailbox_) {}
 
 StreamState::~StreamState() { close(); }
 
@@ -59,7 +61,7 @@ std::shared_ptr<Completion> StreamState::submit(Request request) {
   request.completion = completion;
   const std::scoped_lock lock(mutex_);
   request.loose_checks = std::exchange(checks_, {});
-  parts_.mailbox->post(std::move(request));
+  mailbox_->post(std::move(request));
   forget_ended();
   queued_.push_back({completion, intake()});
   return completion;
@@ -97,12 +99,12 @@ std::shared_ptr<Completion> StreamState::flush() {
 void StreamState::close() {
   std::call_once(closed_, [this] {
     flush();
-    parts_.mailbox->close();
+    mailbox_->close();
     {
       const Unlocked unlocked;
       worker_.join();
     }
-    while (const FailurePtr failure = parts_.mailbox->take_unraised()) log_unraised(*failure);
+    while (const FailurePtr failure = mailbox_->take_unraised()) log_unraised(*failure);
   });
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "evaluate/launcher.hpp"
+#include "stream/mailbox.hpp"
 #include "support/weak_list.hpp"
 
 namespace serrate::detail {
@@ -38,7 +39,7 @@ class StreamState {
   [[nodiscard]] std::uint64_t id() const { return parts_.id; }
   [[nodiscard]] Device device() const { return parts_.memory->device(); }
   [[nodiscard]] DeviceMemory& memory() const { return *parts_.memory; }
-  [[nodiscard]] Mailbox& mailbox() const { return *parts_.mailbox; }
+  [[nodiscard]] Mailbox& mailbox() const { return *mailbox_; }
   [[nodiscard]] const std::shared_ptr<abi::Queue>& queue() const { return parts_.queue; }
   [[nodiscard]] const std::shared_ptr<Patience>& patience() const { return parts_.patience; }
 
@@ -75,7 +76,8 @@ class StreamState {
   void forget_ended();
   void close();
 
-  StreamParts parts_;
+  StreamDevice parts_;
+  Mailbox* mailbox_;
   std::atomic<Index> intake_ = 0;
   std::mutex mutex_;
   std::deque<Queued> queued_;

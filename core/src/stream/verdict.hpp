@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "device/waiting.hpp"
-#include "graph/column.hpp"
+#include "graph/check.hpp"
 #include "serrate/error.hpp"
 
 namespace serrate::detail {
@@ -32,27 +32,6 @@ void add_context(ErrorFacts& facts, const ErrorFacts& context);
 
 /// The earlier of two failures, either of which may be null.
 FailurePtr earliest(const FailurePtr& a, const FailurePtr& b);
-
-/// Lets a failed check look at the data at the lowest position where it failed.
-class Probe {
- public:
-  virtual ~Probe() = default;
-  [[nodiscard]] virtual Index position() const = 0;
-  /// The integer at that position of a column, or the value of a size or single value.
-  virtual Index operator()(const Column& column) = 0;
-};
-
-/// Explains a failed check. It runs on the worker, and only after a failure.
-using Explanation = std::function<ErrorFacts(Probe& at)>;
-
-struct Check {
-  /// True wherever the data is wrong. It is a size if sizes alone can tell.
-  Column fault;
-  Explanation explain;
-  /// The operation, its arguments and its line.
-  ErrorFacts context;
-  std::uint64_t sequence;
-};
 
 class Verdict;
 using VerdictPtr = std::shared_ptr<Verdict>;

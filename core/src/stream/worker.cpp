@@ -7,10 +7,10 @@
 
 namespace serrate::detail {
 
-void Worker::serve(StreamParts parts) {
+void Worker::serve(StreamDevice parts, Mailbox* mailbox) {
   use_all_cores();
   name_thread_track(text("worker ", to_string(parts.memory->device()), ", stream ", parts.id));
-  Worker worker(std::move(parts));
+  Worker worker(std::move(parts), *mailbox);
   for (bool attached = false;;) {
     try {
       if (!std::exchange(attached, true)) worker.launcher_.queue().attach();
@@ -22,7 +22,7 @@ void Worker::serve(StreamParts parts) {
 }
 
 bool Worker::step() {
-  Mailbox& mailbox = *launcher_.stream().mailbox;
+  Mailbox& mailbox = *mailbox_;
   const Patience& patience = *launcher_.stream().patience;
   while (!flights_.empty() && flights_.front().attempt.fence().reached()) land_oldest();
   // Taken first, so that memory that was retired before a request is free when it ends.
@@ -67,7 +67,8 @@ void Worker::fly(const std::vector<std::shared_ptr<Target>>& targets,
   if (flights_.size() >= max_flights) land_oldest();
   const auto first_fault =
       static_cast<int>(flights_started_++ % (max_flights + 1)) * Attempt::max_batch;
-  Flight flight{Attempt(evaluator_, first_fault, [this] { land_all(); }), std::move(completion)};
+  Flight flight{Attempt(evaluator_, *mailbox_, first_fault, [this] { land_all(); }),
+                std::move(completion)};
   if (!broken_) {
     try {
       flight.attempt.issue(targets, checks);
@@ -109,7 +110,7 @@ void Worker::land_all() {
 void Worker::fail(const std::exception_ptr& thrown) {
   if (!broken_) {
     broken_ = Attempt::failure_from(thrown, launcher_);
-    launcher_.stream().mailbox->report(broken_);
+    mailbox_->report(broken_);
   }
   launcher_.abandon();
   for (Flight& flight : std::exchange(flights_, {})) {

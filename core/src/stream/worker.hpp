@@ -11,7 +11,7 @@ namespace serrate::detail {
 class Worker {
  public:
   /// Serves the stream's mailbox until it is closed and empty.
-  static void serve(StreamParts parts);
+  static void serve(StreamDevice parts, Mailbox* mailbox);
 
  private:
   /// The most requests on the device at once.
@@ -23,7 +23,8 @@ class Worker {
     std::shared_ptr<Completion> completion;
   };
 
-  explicit Worker(StreamParts parts) : launcher_(std::move(parts)), evaluator_(launcher_) {}
+  Worker(StreamDevice parts, Mailbox& mailbox)
+      : mailbox_(&mailbox), launcher_(std::move(parts)), evaluator_(launcher_) {}
 
   /// False when the stream has ended.
   bool step();
@@ -34,6 +35,7 @@ class Worker {
   void land_all();
   void fail(const std::exception_ptr& thrown);
 
+  Mailbox* mailbox_;
   Launcher launcher_;
   Evaluator evaluator_;
   std::deque<Flight> flights_;

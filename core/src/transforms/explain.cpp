@@ -1,7 +1,7 @@
 #include <utility>
 
 #include "array/operation.hpp"
-#include "evaluate/evaluator.hpp"
+#include "evaluate/journal.hpp"
 #include "serrate/plan.hpp"
 #include "support/access.hpp"
 
@@ -12,14 +12,10 @@ using namespace detail;
 
 /// Has the current stream's worker take up a journal, or none, when its turn comes.
 AsyncResult hand_over(std::shared_ptr<Journal> journal, Device device, CallSite where) {
-  const Primitive run = [](Evaluator& evaluator, const Node& node) {
-    evaluator.journal = *static_cast<const std::shared_ptr<Journal>*>(node.payload.get());
-    return evaluator.allocate(node);
-  };
   const Operation operation("explain", where, device);
   const Column marker(
-      make_unique_node({.kind = Node::Kind::primitive, .size = 1, .primitive = run}, {},
-                       std::make_shared<std::shared_ptr<Journal>>(std::move(journal))));
+      make_unique_node({.kind = Node::Kind::primitive, .primitive = Primitive::journal, .size = 1},
+                       {}, std::make_shared<std::shared_ptr<Journal>>(std::move(journal))));
   return evaluate(operation.finish(as_array(make_leaf(marker))));
 }
 

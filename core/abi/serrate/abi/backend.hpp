@@ -11,9 +11,11 @@
 #include <string>
 #include <vector>
 
-#include "serrate/abi/launch.hpp"
+#include "serrate/abi/program.hpp"
 
 namespace serrate::abi {
+
+struct Launch;
 
 using Clock = std::chrono::steady_clock;
 
@@ -79,6 +81,12 @@ struct Costs {
   Index small_job = 16384;
   /// How much may wait in memory for its reductions to share a launch.
   Index batch_bytes = Index{128} << 20;
+  /// Blocks of rows are worth it from this many primitives on, over this many items.
+  Index block_primitives = 4;
+  Index block_items = 16384;
+  /// What a block's columns should take in all, and the fewest rows that are worth a team.
+  Index block_bytes = Index{768} << 10;
+  Index block_rows = 1024;
 };
 
 /// Orders a queue with the work of other libraries on its GPU. Any thread may use it.
@@ -100,6 +108,8 @@ struct Traits {
   int staged_slots;    // The same for the programs of other primitives.
   std::chrono::microseconds brief_spin;
   Costs costs{};
+  int block_slots = 64;  // The most slots for a step of a block.
+  int block_teams = 1;   // The teams that can take blocks at once.
 };
 
 /// Work that runs in order. One thread uses a queue, apart from its pool, fences and `idle`.
@@ -162,7 +172,7 @@ class Backend {
 };
 
 /// Changes with every change to the headers in this folder.
-inline constexpr int interface_version = 3;
+inline constexpr int interface_version = 4;
 
 /// What a module exports, under the name `serrate_module`. This layout never changes.
 struct Module {

@@ -78,8 +78,6 @@ struct Expand {
   Positions parents;
 };
 
-enum class Fold : std::uint8_t { sum, product, min, max, argmin, argmax };
-
 /// Folds each list of `values`, or if that is null of what the program stages. A result has the
 /// type `lane`, which is not `u64`; for argmin and argmax it is an `Index`, -1 for an empty list.
 struct Reduce {
@@ -201,8 +199,13 @@ struct HostLoop {
   std::function<void(Index first, Index last)> body;
 };
 
-using Launch = std::variant<Map, Scan, Pack, Select, Expand, Reduce, Accumulate, Sort, Histogram,
+using AnyJob = std::variant<Map, Scan, Pack, Select, Expand, Reduce, Accumulate, Sort, Histogram,
                             Collect, MapBatch, ReduceBatch, ColumnSumsBatch, HostLoop>;
+
+/// A class, so that headers can name it without this one.
+struct Launch : AnyJob {
+  using AnyJob::AnyJob;
+};
 
 inline const char* name_of(const Launch& launch) {
   return std::visit([](const auto& job) { return job.name; }, launch);

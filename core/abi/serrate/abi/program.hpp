@@ -3,116 +3,9 @@
 
 #include <cstdint>
 
-#include "serrate/dtype.hpp"
+#include "serrate/abi/opcodes.hpp"
 
 namespace serrate::abi {
-
-/// The types in which the interpreter computes. Narrower dtypes are widened when loaded.
-enum class Lane : std::uint8_t { f32, i64, i32, f64, u64 };
-
-constexpr Lane lane_of(DType dtype) {
-  switch (dtype) {
-    case DType::float32: return Lane::f32;
-    case DType::float64: return Lane::f64;
-    case DType::uint64: return Lane::u64;
-    case DType::int64:
-    case DType::uint32: return Lane::i64;
-    default: return Lane::i32;
-  }
-}
-
-/// As an instruction's storage: an int64 in memory, of which the interpreter holds the low half.
-inline constexpr auto int64_in_i32 = static_cast<DType>(255);
-
-constexpr bool is_wide(Lane lane) { return lane != Lane::f32 && lane != Lane::i32; }
-
-/// `a`, `b` and `c` are an instruction's inputs, and `m` is its operand.
-enum class Op : std::uint8_t {
-  load,      // m[position], or 0 past its end
-  fill,      // the bits of m.value
-  splat,     // m[0]
-  gather,    // m[a]; an index outside m reads some element of it
-  position,  // position + m.value
-  store,     // m[position] = a
-  stage,     // hands a to the kernel that runs the program
-  scatter,   // m[b] = a, where b is inside m
-  check,     // reports the lowest position at which a holds, under fault number m.value
-  search,    // how many elements of the ascending float64 m are at most a
-  rank,      // the set bits of m before bit a; operand number c has their totals for each word
-  quotient,  // the int32 a over the positive divisor whose Reciprocal is m.value, rounded down
-  select,    // a ? b : c
-  wrap,      // a, reduced to the range of `storage`
-  convert,   // a, as `storage`
-
-  add,
-  subtract,
-  multiply,
-  equal,
-  not_equal,
-  less,
-  less_equal,
-  greater,
-  greater_equal,
-  minimum,
-  maximum,
-  negative,
-  absolute,
-  floor_divide,
-  remainder,
-  fmod,
-  power,
-
-  bit_and,
-  bit_or,
-  bit_xor,
-  shift_left,
-  shift_right,
-  popcount,
-  choose,  // the binomial coefficient of a and b, or the largest int64 if it is larger
-
-  divide,
-  sqrt,
-  hypot,
-  copysign,
-  floor,
-  ceil,
-  trunc,
-  rint,
-  exp,
-  log,
-  sin,
-  cos,
-  sinh,
-  cosh,
-  cbrt,
-  exp2,
-  expm1,
-  log2,
-  log10,
-  log1p,
-  tan,
-  asin,
-  acos,
-  atan,
-  atan2,
-  tanh,
-  asinh,
-  acosh,
-  atanh,
-};
-
-constexpr bool is_unary(Op op) {
-  return op == Op::negative || op == Op::absolute || op == Op::popcount || op == Op::sqrt ||
-         (op >= Op::floor && op != Op::atan2);
-}
-
-constexpr bool is_comparison(Op op) { return op >= Op::equal && op <= Op::greater_equal; }
-
-/// Whether an instruction's `b` may be a constant. Any other constant is put in a slot by `fill`.
-constexpr bool takes_constant(Op op) {
-  return (op >= Op::add && op <= Op::maximum) || (op >= Op::bit_and && op <= Op::shift_right) ||
-         op == Op::divide;
-}
 
 /// Divides numbers below 2^31 by a multiplication and a shift.
 struct Reciprocal {
@@ -128,7 +21,7 @@ using Slot = std::uint32_t;
 class alignas(8) Instruction {
  public:
   static constexpr std::uint32_t lanes = 5;
-  static constexpr std::uint32_t codes = (static_cast<std::uint32_t>(Op::atanh) + 1) * lanes;
+  static constexpr std::uint32_t codes = op_count * lanes;
   /// As `b`, the constant in the instruction's operand.
   static constexpr Slot constant = 255;
 
@@ -180,5 +73,18 @@ struct Program {
   Instruction instructions[max_instructions];
   Operand operands[max_operands];
 };
+
+/// A program whose instructions and operands lie elsewhere.
+struct ProgramView {
+  int length;
+  FaultRecord faults;
+  const Instruction* instructions;
+  const Operand* operands;
+};
+
+constexpr ProgramView view_of(const Program& program) {
+  return {program.length, program.faults, program.instructions, program.operands};
+}
+constexpr ProgramView view_of(const ProgramView& program) { return program; }
 
 }  // namespace serrate::abi

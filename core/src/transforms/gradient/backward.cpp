@@ -41,9 +41,6 @@ class Backward {
 
  private:
   void pass_on(const Recording::Entry& entry, const Adjoint& adjoint) {
-    if (entry.means != Recording::none) {
-      return give(*tape_->entries()[entry.means].node, [&] { return adjoint; });
-    }
     const Node& node = *entry.node;
     const std::span<const NodePtr> inputs = tape_->inputs_of(entry);
     Size first = 0;
@@ -51,14 +48,14 @@ class Backward {
       const Node& input = *inputs[i];
       give(input, [&] {
         if (node.size.is(0) || input.size.is(0)) return Adjoint();
-        Adjoint share = node.role == Node::Role::concatenate
+        Adjoint share = node.primitive == Primitive::concatenate
                             ? adjoint.taken([&] { return iota(input.size, first); })
                             : through(entry, adjoint, i);
         if (!share || !input.uniform || node.uniform) return share;
         const bool is_repeated = node.kind == Kind::compute || node.kind == Kind::fill;
         return through_repetition(share, is_repeated ? node.size : Size(1));
       });
-      if (node.role == Node::Role::concatenate) first = first + input.size;
+      if (node.primitive == Primitive::concatenate) first = first + input.size;
     }
   }
 
@@ -70,9 +67,17 @@ class Backward {
       case Kind::shift:
         return through_slice(adjoint, entry.node->start, result.size(), inputs[0]->size);
       case Kind::gather: return transposer_(adjoint, Column(inputs[1]), inputs[0]->size);
+      case Kind::short_fold:
       case Kind::primitive: return through_primitive(adjoint, result, inputs);
-      default: return adjoint;
+      case Kind::stored:
+      case Kind::constant:
+      case Kind::size:
+      case Kind::iota:
+      case Kind::fill:
+      case Kind::search:
+      case Kind::rank: break;
     }
+    return adjoint;
   }
 
   Tape* tape_;

@@ -7,7 +7,6 @@ namespace serrate::detail {
 namespace {
 
 using abi::Fold;
-using Role = Node::Role;
 
 Column how_many(const Column& flags, const Segments& lists, DType dtype) {
   return lists.spread(fold(Fold::sum, cast(flags, dtype), lists));
@@ -59,14 +58,14 @@ Adjoint through_primitive(const Adjoint& adjoint, const Column& result,
   const Node& node = *result.node();
   Column first(inputs[0]);
   const Column second = inputs.size() > 1 ? Column(inputs[1]) : Column();
-  switch (node.role) {
-    case Role::fold:
+  switch (node.primitive) {
+    case Primitive::fold:
       return through_fold(adjoint, static_cast<Fold>(node.bits), first,
                           lists_of(second, node.size, first.size()));
-    case Role::accumulate:
+    case Primitive::accumulate:
       return through_running_sum(adjoint,
                                  lists_of(second, size_from(Column(inputs[2])), node.size));
-    case Role::tally:
+    case Primitive::tally:
       return adjoint.taken([&] { return first; }).only_where((first >= 0) & (first < node.size));
     default: return adjoint;
   }

@@ -8,16 +8,35 @@ namespace {
 
 using abi::Op;
 
-/// For `y = op(x)`.
-Adjoint through_unary(Op op, const Adjoint& g, const Column& y, const Column& x) {
+/// The greater of two that tie gets half, as a central difference would give.
+Adjoint through_extreme(const Adjoint& g, const Column& greater, const Column& lesser) {
+  const Column half = g.value * constant(0.5, g.value.dtype());
+  return g.with(where(equal(greater, lesser), half, g.value))
+      .only_where(opposite(greater < lesser));
+}
+
+}  // namespace
+
+Adjoint through_instruction(const Adjoint& g, const Column& y, std::span<const NodePtr> inputs,
+                            std::size_t input) {
+  // The instruction is y = op(x), or y = op(a, b).
+  const Column a(inputs.front());
+  const Column b(inputs.back());
+  const Column& x = a;
+  const bool to_a = input == 0;
+  const Column& own = to_a ? a : b;
+  const Column& other = to_a ? b : a;
   const auto number = [&](double value) { return constant(value, y.dtype()); };
   const auto root = [](const Column& square) { return compute(Op::sqrt, square); };
   const auto one_minus_square = [&] { return (number(1) - x) * (number(1) + x); };
-  switch (op) {
+  const auto through_absolute = [&] {
+    return g.times(compute(Op::copysign, number(1), x)).only_where(differs(x, 0));
+  };
+  switch (y.node()->op) {
+    case Op::select: return g.only_where(input == 1 ? a : opposite(a));
     case Op::convert: return g.with(cast(g.value, x.dtype()));
     case Op::negative: return g.scaled(-1);
-    case Op::absolute:
-      return g.times(compute(Op::copysign, number(1), x)).only_where(differs(x, 0));
+    case Op::absolute: return through_absolute();
     case Op::sqrt: return g.over(y).scaled(0.5);
     case Op::cbrt: return g.over(y * y * number(3));
     case Op::exp: return g.times(y);
@@ -39,28 +58,6 @@ Adjoint through_unary(Op op, const Adjoint& g, const Column& y, const Column& x)
     case Op::asinh: return g.over(compute(Op::hypot, x, number(1)));
     case Op::acosh: return g.over(root(x - number(1)) * root(x + number(1)));
     case Op::atanh: return g.over(one_minus_square());
-    case Op::floor:
-    case Op::ceil:
-    case Op::trunc:
-    case Op::rint: return {};
-    default: throw std::logic_error("an instruction on reals lacks its gradient rule");
-  }
-}
-
-/// The greater of two that tie gets half, as a central difference would give.
-Adjoint through_extreme(const Adjoint& g, const Column& greater, const Column& lesser) {
-  const Column half = g.value * constant(0.5, g.value.dtype());
-  return g.with(where(equal(greater, lesser), half, g.value))
-      .only_where(opposite(greater < lesser));
-}
-
-/// For `y = op(a, b)`.
-Adjoint through_binary(Op op, const Adjoint& g, const Column& y, const Column& a, const Column& b,
-                       bool to_a) {
-  const auto number = [&](double value) { return constant(value, y.dtype()); };
-  const Column& own = to_a ? a : b;
-  const Column& other = to_a ? b : a;
-  switch (op) {
     case Op::add: return g;
     case Op::subtract: return g.scaled(to_a ? 1 : -1);
     case Op::multiply:
@@ -77,22 +74,40 @@ Adjoint through_binary(Op op, const Adjoint& g, const Column& y, const Column& a
     case Op::hypot: return g.times(own / y).only_where(differs(y, 0));
     case Op::atan2: return g.times(other / (a * a + b * b)).scaled(to_a ? 1 : -1);
     case Op::copysign:
-      return to_a ? through_unary(Op::absolute, g, y, a).times(compute(Op::copysign, number(1), b))
-                  : Adjoint();
-    case Op::floor_divide: return {};
-    default: throw std::logic_error("an instruction on reals lacks its gradient rule");
+      return to_a ? through_absolute().times(compute(Op::copysign, number(1), b)) : Adjoint();
+    case Op::floor_divide:
+    case Op::floor:
+    case Op::ceil:
+    case Op::trunc:
+    case Op::rint: return {};
+    case Op::load:
+    case Op::fill:
+    case Op::splat:
+    case Op::gather:
+    case Op::position:
+    case Op::store:
+    case Op::stage:
+    case Op::scatter:
+    case Op::check:
+    case Op::search:
+    case Op::rank:
+    case Op::quotient:
+    case Op::wrap:
+    case Op::equal:
+    case Op::not_equal:
+    case Op::less:
+    case Op::less_equal:
+    case Op::greater:
+    case Op::greater_equal:
+    case Op::bit_and:
+    case Op::bit_or:
+    case Op::bit_xor:
+    case Op::shift_left:
+    case Op::shift_right:
+    case Op::popcount:
+    case Op::choose: break;
   }
-}
-
-}  // namespace
-
-Adjoint through_instruction(const Adjoint& adjoint, const Column& result,
-                            std::span<const NodePtr> inputs, std::size_t number) {
-  const Op op = result.node()->op;
-  const Column first(inputs[0]);
-  if (op == Op::select) return adjoint.only_where(number == 1 ? first : opposite(first));
-  if (inputs.size() == 1) return through_unary(op, adjoint, result, first);
-  return through_binary(op, adjoint, result, first, Column(inputs[1]), number == 0);
+  throw std::logic_error("a gradient has reached an instruction that gives no real");
 }
 
 }  // namespace serrate::detail

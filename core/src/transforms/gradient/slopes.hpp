@@ -7,8 +7,8 @@
 
 namespace serrate::detail {
 
-/// What the adjoint of `result`, a `compute` node, adds to that of its input `number`.
-Adjoint through_instruction(const Adjoint& adjoint, const Column& result,
-                            std::span<const NodePtr> inputs, std::size_t number);
+/// What the adjoint `g` of `y`, a `compute` node, adds to the adjoint of input number `input`.
+Adjoint through_instruction(const Adjoint& g, const Column& y, std::span<const NodePtr> inputs,
+                            std::size_t input);
 
 }  // namespace serrate::detail

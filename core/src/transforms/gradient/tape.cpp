@@ -11,23 +11,24 @@ namespace {
 using abi::Fold;
 using abi::Op;
 using Kind = Node::Kind;
-using Role = Node::Role;
 
 /// Whether a node only decides: a condition, a size, an order or a position. Gradients are taken
 /// with those held fixed.
 bool only_decides(const Node& node) {
   const auto fold = static_cast<Fold>(node.bits);
   return node.dtype == DType::boolean || node.kind == Kind::size ||
-         (node.kind == Kind::compute && node.op == Op::wrap) || node.role == Role::expand ||
-         node.role == Role::distinct_positions ||
-         (node.role == Role::fold && (fold == Fold::argmin || fold == Fold::argmax));
+         (node.kind == Kind::compute && node.op == Op::wrap) ||
+         node.primitive == Primitive::expand || node.primitive == Primitive::selection ||
+         traits_of(node.primitive).has_distinct_positions ||
+         (node.primitive == Primitive::fold && (fold == Fold::argmin || fold == Fold::argmax));
 }
 
 bool has_rule(const Node& node) {
   if (!is_floating(node.dtype)) return false;
   if (node.kind != Kind::primitive) return true;
-  if (node.role == Role::accumulate) return static_cast<Fold>(node.bits) == Fold::sum;
-  return node.role != Role::other && node.role != Role::column_sums;
+  if (node.primitive == Primitive::accumulate) return static_cast<Fold>(node.bits) == Fold::sum;
+  return node.primitive == Primitive::fold || node.primitive == Primitive::tally ||
+         node.primitive == Primitive::duplicate || node.primitive == Primitive::concatenate;
 }
 
 }  // namespace
@@ -40,7 +41,9 @@ Column Tape::add_variable(const Column& column) {
   return variable;
 }
 
-Column Tape::frozen(const Column& column) { return stand_in(column, column.size(), Role::frozen); }
+Column Tape::frozen(const Column& column) {
+  return stand_in(column, column.size(), Node::Mark::frozen);
+}
 
 void Tape::catch_up() {
   while (flows_.size() < entries().size()) flows_.push_back(derive_flow(entries()[flows_.size()]));
@@ -60,7 +63,7 @@ Tape::Flow Tape::known_flow(const Node& node) const {
 
 Tape::Flow Tape::derive_flow(const Entry& entry) const {
   const Node& node = *entry.node;
-  if (only_decides(node) || node.role == Role::frozen) return {};
+  if (only_decides(node) || node.mark == Node::Mark::frozen) return {};
   Flow flow;
   for (const NodePtr& input :
        inputs_of(entry).first(node.kind == Kind::gather ? 1 : entry.input_count)) {

@@ -10,7 +10,6 @@ namespace {
 using abi::Fold;
 using abi::Op;
 using Kind = Node::Kind;
-using Role = Node::Role;
 
 Adjoint through_spread(const Adjoint& adjoint, const Segments& lists) {
   const bool may_be_empty = !lists.is_uniform() || lists.width().known_or(0) == 0;
@@ -122,7 +121,7 @@ Adjoint Transposer::operator()(const Adjoint& adjoint, const Column& index, cons
   const Node& node = *index.node();
   const Size& count = index.size();
   if (index.is_uniform()) return adjoint.only_where(equal(iota(size), index));
-  if (node.role == Role::distinct_positions) {
+  if (traits_of(node.primitive).has_distinct_positions) {
     return adjoint.summed(scatter(adjoint.masked(), index, size), true);
   }
   if (const std::optional<Inverse>& inverse = inverse_of(node, size)) {
@@ -133,7 +132,7 @@ Adjoint Transposer::operator()(const Adjoint& adjoint, const Column& index, cons
   const std::size_t number = recording_->find(node);
   if (number == Recording::none) return through_any(adjoint, index, size);
   const std::span<const NodePtr> inputs = recording_->inputs_of(recording_->entries()[number]);
-  if (node.role == Role::expand) {
+  if (node.primitive == Primitive::expand) {
     const Column offsets(inputs[0]);
     if (!offsets.size().is(size + 1)) return through_any(adjoint, index, size);
     return through_spread(adjoint, Segments::from_offsets(offsets, size, count));

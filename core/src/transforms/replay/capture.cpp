@@ -27,9 +27,8 @@ bool Capture::varies(const Node& node) {
 }
 
 bool Capture::is_spoiled() const {
-  return std::ranges::any_of(entries(), [](const Entry& entry) {
-    return entry.node->kind == Node::Kind::primitive && entry.node->primitive == nullptr;
-  });
+  return std::ranges::any_of(
+      entries(), [](const Entry& entry) { return entry.node->primitive == Primitive::hollow; });
 }
 
 const char* Capture::objection(const Column& column, Exit exit) {

@@ -47,8 +47,10 @@ class Script::Values {
     // a plan.
     const std::optional<Index> first = Column(inputs.front()).constant();
     const std::optional<Index> last = Column(inputs.back()).constant();
-    if (!first || !last) return Column(make_node(spec, inputs));
-    return spec.op == abi::Op::load ? *first : compute_size(spec.op, *first, *last);
+    const bool is_arithmetic = spec.primitive == Primitive::none;
+    if (!first || !last || !(is_arithmetic || spec.primitive == Primitive::read))
+      return Column(make_node(spec, inputs));
+    return is_arithmetic ? compute_size(spec.op, *first, *last) : *first;
   }
 
   const Script* script_;

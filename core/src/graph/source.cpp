@@ -1,0 +1,54 @@
+#include "graph/source.hpp"
+
+#include <utility>
+
+namespace serrate::detail {
+namespace {
+
+/// No recording holds the payload, which may be a whole chunk of a file.
+NodePtr from_outside(const NodeSpec& spec, std::shared_ptr<const void> payload) {
+  NodePtr node = make_unique_node(spec, {});
+  node->payload = std::move(payload);
+  return node;
+}
+
+Column column_from(Primitive primitive, DType dtype, const Size& size, Index bits,
+                   std::shared_ptr<const void> payload) {
+  return Column(from_outside({.kind = Node::Kind::primitive,
+                              .primitive = primitive,
+                              .dtype = dtype,
+                              .size = size,
+                              .bits = bits},
+                             std::move(payload)));
+}
+
+}  // namespace
+
+Column sourced(std::shared_ptr<Source> source, Index part, DType dtype, const Size& size) {
+  return column_from(Primitive::source, dtype, size, part, std::move(source));
+}
+
+Size sourced_size(std::shared_ptr<Source> source, Index part) {
+  return Size(from_outside({.kind = Node::Kind::size,
+                            .primitive = Primitive::source_size,
+                            .uniform = true,
+                            .size = 1,
+                            .bits = part},
+                           std::move(source)));
+}
+
+Source& source_of(const Node& node) {
+  return *static_cast<Source*>(const_cast<void*>(node.payload.get()));
+}
+
+Column uploaded(const Buffer& buffer) {
+  return column_from(Primitive::upload, buffer.dtype, buffer.size, 0,
+                     std::make_shared<Buffer>(buffer));
+}
+
+Column imported(const Column& model, std::shared_ptr<const Handover> from, std::size_t number) {
+  return column_from(Primitive::imported, model.dtype(), model.size(), static_cast<Index>(number),
+                     std::move(from));
+}
+
+}  // namespace serrate::detail
