@@ -20,19 +20,20 @@ set(SERRATE_MODULE_DIR "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/serrate")
 add_custom_target(serrate_modules)
 add_custom_target(serrate_configure_modules)
 
-# The remaining arguments are further CMake arguments for backends/<name>.
-function(serrate_add_backend name kokkos)
+# Builds modules over `kokkos` from the project in `folder`, into `destination`. The remaining
+# arguments are further CMake arguments for that project.
+function(serrate_add_module_project target folder destination kokkos)
   string(REPLACE ";" "|" prefixes "${CMAKE_PREFIX_PATH}")
-  ExternalProject_Add(serrate_${name}_module
-    SOURCE_DIR "${PROJECT_SOURCE_DIR}/backends/${name}"
-    BINARY_DIR "${PROJECT_BINARY_DIR}/backends/${name}"
+  ExternalProject_Add(${target}
+    SOURCE_DIR "${PROJECT_SOURCE_DIR}/${folder}"
+    BINARY_DIR "${PROJECT_BINARY_DIR}/${folder}"
     PREFIX "${PROJECT_BINARY_DIR}/backends/stamps"
     LIST_SEPARATOR "|"
     CMAKE_ARGS --fresh  # A cache would hold on to the Kokkos and the compiler found before.
                -DCMAKE_BUILD_TYPE=${CMAKE_BUILD_TYPE}
                -DCMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}
                -DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}
-               -DCMAKE_LIBRARY_OUTPUT_DIRECTORY=${SERRATE_MODULE_DIR}
+               -DCMAKE_LIBRARY_OUTPUT_DIRECTORY=${destination}
                -DCMAKE_PREFIX_PATH=${prefixes}
                -DKokkos_ROOT=${kokkos}
                -DSERRATE_FOR_WHEEL=${SERRATE_FOR_WHEEL}
@@ -40,8 +41,13 @@ function(serrate_add_backend name kokkos)
     BUILD_ALWAYS ON
     STEP_TARGETS configure
     INSTALL_COMMAND "")
+  add_dependencies(serrate_configure_modules ${target}-configure)
+endfunction()
+
+function(serrate_add_backend name kokkos)
+  serrate_add_module_project(serrate_${name}_module backends/${name} "${SERRATE_MODULE_DIR}"
+                             "${kokkos}" ${ARGN})
   add_dependencies(serrate_modules serrate_${name}_module)
-  add_dependencies(serrate_configure_modules serrate_${name}_module-configure)
   install(PROGRAMS "${SERRATE_MODULE_DIR}/libserrate_${name}.so"
           DESTINATION "${CMAKE_INSTALL_LIBDIR}/serrate")
 endfunction()

@@ -26,7 +26,9 @@
 #endif
 #endif
 
+#ifndef SERRATE_INLINE
 #define SERRATE_INLINE KOKKOS_FUNCTION inline __attribute__((always_inline))
+#endif
 #define SERRATE_OUTLINE KOKKOS_FUNCTION __attribute__((noinline))
 
 namespace serrate::kernels {

@@ -51,6 +51,35 @@ add_test(NAME serrate_tests_with_twin_device COMMAND serrate_tests "[streams],[s
 set_tests_properties(serrate_tests_with_twin_device PROPERTIES FIXTURES_REQUIRED twin
                      ENVIRONMENT "SERRATE_MODULE_PATH=${twin}:${SERRATE_MODULE_DIR}")
 
+# The kernels with the wide teams of NVIDIA's and AMD's GPUs, as fibers on the CPU.
+if(NOT SERRATE_SANITIZE STREQUAL thread)
+  set(wide "${test_modules}/wide")
+  serrate_add_module_project(serrate_wide_modules tests/modules/wide "${wide}" "${SERRATE_KOKKOS_HOST}"
+                             -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+                             -DSERRATE_SANITIZE=${SERRATE_SANITIZE})
+  # Left out are the tests of queues, pools and other libraries, and those that only count launches.
+  set(kernel_tests "~[memory]~[streams]~[stress]~[exchange]~[files]~[async_result]")
+  string(APPEND kernel_tests "~\"launches and readbacks*\"~\"one bad operation*\"")
+  # An overrun shows in either order.
+  set(orders forwards backwards)
+  if(SERRATE_SANITIZE)
+    set(orders backwards)
+  endif()
+  foreach(order IN LISTS orders)
+    add_test(NAME wide_teams_${order} COMMAND serrate_tests "${kernel_tests}")
+    set_property(TEST wide_teams_${order} PROPERTY ENVIRONMENT SERRATE_WIDE_ORDER=${order}
+                 "SERRATE_MODULE_PATH=${wide}/cuda:${wide}/hip:${SERRATE_MODULE_DIR}")
+  endforeach()
+  # A wrong count on that device shows that its module is loaded, and that a race does not go unseen.
+  foreach(backend IN ITEMS cuda hip)
+    add_test(NAME wide_teams_miss_a_barrier_${backend}
+             COMMAND serrate_tests "histograms match plain loops across tile edges")
+    set_tests_properties(wide_teams_miss_a_barrier_${backend} PROPERTIES
+      PASS_REGULAR_EXPRESSION "FAILED:.*with expansion:.*device := ${backend}:0"
+      ENVIRONMENT "SERRATE_MODULE_PATH=${wide}/${backend}:${SERRATE_MODULE_DIR};SERRATE_WIDE_SKIP=serrate::histogram@1")
+  endforeach()
+endif()
+
 serrate_add_kernel_project(user_kernel_tests "${CMAKE_CURRENT_SOURCE_DIR}/user_kernels" host cuda)
 foreach(backend IN LISTS built)
   add_test(NAME user_kernel_tests-${backend} COMMAND "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/user_kernel_tests-${backend}")

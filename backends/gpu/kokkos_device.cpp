@@ -1,6 +1,7 @@
 #include "backends/gpu/kokkos_device.hpp"
 
 #include "backends/common/kokkos_start.hpp"
+#include "backends/gpu/traits.hpp"
 #include "executor.hpp"
 
 namespace serrate::backend {
@@ -16,19 +17,6 @@ std::shared_ptr<Executor> make_executor(SharedRuntime::Stream stream, abi::Count
   return std::make_shared<Executor>(Executor{{space, counters.launches}});
 }
 
-abi::Traits gpu_traits() {
-  // Kokkos grants a team 48 KiB on every GPU, some of it for its own use. A reduction keeps its
-  // tile there too, and that takes the most of any primitive.
-  constexpr std::size_t scratch = std::size_t{44} << 10U;
-  constexpr std::size_t tile = std::size_t{22} << 10U;
-  using Launcher = Executor::Launcher;
-  return {
-      .reuses_inputs = true,
-      .map_slots = scratch / Launcher::MapTeam::Machine::scratch_bytes(1),
-      .staged_slots = (scratch - tile) / Launcher::Team::Machine::scratch_bytes(1),
-      .brief_spin = std::chrono::milliseconds(2),
-      .costs = {
-          .launch = Index{1} << 20, .small_job = Index{1} << 18, .batch_bytes = Index{512} << 20}};
-}
+abi::Traits gpu_traits() { return traits_of<Executor::Launcher>(); }
 
 }  // namespace serrate::backend

@@ -1,23 +1,13 @@
-// The kernels' execution space and tile shape on AMD GPUs.
+// The kernels' execution space on AMD GPUs.
 #pragma once
 
 #include "backends/gpu/submission.hpp"
+#include "backends/hip/tiles.hpp"
 #include "kernels/team.hpp"
 
 namespace serrate::backend {
 
-/// A compute unit has 64 KiB of scratch, which holds few tiles. So a tile is spread over twice the
-/// threads that it has on NVIDIA, one wavefront for each of the unit's four SIMDs.
-struct HipShape : GpuSubmission {
-  static constexpr int threads = 256;
-  static constexpr int map_threads = 128;
-  static constexpr int items = 4;
-  /// Scratch runs out before registers do, so they need no cap.
-  static constexpr int resident(int /*team_size*/, bool /*is_light*/) { return 1; }
-
-  static constexpr Index items_ahead = 0;
-  SERRATE_INLINE static void prefetch(const void* /*from*/, unsigned /*bytes*/) {}
-};
+struct HipShape : HipTiles, GpuSubmission {};
 
 class Executor {
  public:

@@ -1,11 +1,11 @@
 #include "backends/host/queue.hpp"
 
 #include <algorithm>
-#include <array>
 #include <exception>
 #include <utility>
 
 #include "backends/common/caching_pool.hpp"
+#include "backends/host/error_channel.hpp"
 #include "backends/host/machine.hpp"
 
 namespace serrate::backend {
@@ -59,22 +59,6 @@ class TicketFence final : public abi::Fence {
   LaunchThread* thread_;
   LaunchThread::Ticket ticket_;
   std::shared_ptr<Outcome> outcome_;
-};
-
-class AtomicErrorChannel final : public abi::ErrorChannel {
- public:
-  AtomicErrorChannel() { positions_.fill(INT64_MAX); }
-
-  abi::FaultRecord record() override { return {positions_.data(), raised_.data()}; }
-
-  std::optional<Index> take(int fault) override {
-    if (std::exchange(raised_.at(fault), 0) == 0) return std::nullopt;
-    return std::exchange(positions_.at(fault), INT64_MAX);
-  }
-
- private:
-  std::array<Index, capacity> positions_{};
-  std::array<std::int32_t, capacity> raised_{};
 };
 
 class HostQueue final : public abi::Queue {

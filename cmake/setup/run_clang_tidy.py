@@ -32,7 +32,7 @@ def compilations(build: Path) -> dict[Path, list[str]]:
     """Map each of the project's sources to its flags, from the first project that compiles it."""
     found: dict[Path, list[str]] = {}
     # HIP comes before the host, so that the shared bindings are also checked as a GPU sees them.
-    modules = ("backends/hip", "backends/host", "backends/cuda")
+    modules = ("backends/hip", "backends/host", "backends/cuda", "tests/modules/wide")
     for project in (".", *modules, "examples/q6-host", "tests/user_kernel_tests-host"):
         database = build / project / "compile_commands.json"
         if not database.exists():
