@@ -31,12 +31,16 @@ def median_seconds(work: Callable[[], object], repeats: int) -> float:
 def time_stages(files: list[Path], device: str, args: argparse.Namespace) -> dict[str, float]:
     """Each stage handles all the data, with its input ready."""
     options = {"readers": args.readers, "progress": False}
-    on_host = list(ak.iterate(files[0], **options))
+    whole = ak.from_parquet(files[0])
+    on_host = [
+        ak.copy(whole[first : first + args.group_rows])
+        for first in range(0, len(whole), args.group_rows)
+    ]
     on_device = [ak.to_backend(chunk, device) for chunk in on_host]
 
     def read() -> None:
-        for _ in ak.iterate(files, **options):
-            pass
+        for chunk in ak.iterate(files, **options):
+            ak.evaluate(chunk)
 
     def upload() -> None:
         for chunk in on_host * len(files):

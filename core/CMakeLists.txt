@@ -16,6 +16,9 @@ target_include_directories(serrate
   PRIVATE src abi)
 set_source_files_properties(src/device/counters.cpp PROPERTIES
                             COMPILE_DEFINITIONS SERRATE_VERSION="${SERRATE_VERSION}")
+# The loops over a Parquet column's levels need the vectorizer.
+set_source_files_properties(src/files/leaf_decoder.cpp src/files/group_loader.cpp PROPERTIES
+                            COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 target_compile_options(serrate PRIVATE -fno-semantic-interposition $<$<CONFIG:Release>:-O2>)
 target_link_options(serrate PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 target_link_libraries(serrate PRIVATE Parquet::parquet_shared simdjson::simdjson dlpack::dlpack

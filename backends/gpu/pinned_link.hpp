@@ -38,6 +38,12 @@ class PinnedLink final : public abi::HostLink {
     }
   }
 
+  abi::Pool& pinned() override { return pinned_; }
+
+  void upload_pinned(void* to, const void* from, std::size_t bytes) override {
+    if (bytes > 0) Api::copy_to_device(to, from, bytes, stream_);
+  }
+
   /// Small regions share one block, which a kernel fills sooner than a copy would.
   std::vector<std::shared_ptr<void>> download(std::span<const abi::Region> regions) override {
     std::vector<std::shared_ptr<void>> copies(regions.size());

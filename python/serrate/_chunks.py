@@ -41,10 +41,10 @@ def chunk_options(
 def iterate(files: Paths, *, report: bool = False, **options: Any) -> Iterator[Any]:
     """The rows of Parquet and Arrow IPC files, a chunk at a time and in bounded memory.
 
-    While the work on one chunk runs, the next is uploaded and later ones are read. An error in
-    that work names the file and the row, whenever it is raised. Histograms and single values of a
-    chunk are started when the next is asked for. Any other result that is kept needs `evaluate`,
-    or else it keeps its chunk in memory.
+    A chunk of Parquet files reads a column only when a result needs it, and later chunks then read
+    that column ahead. An error in the work on a chunk names the file and the row, whenever it is
+    raised. Histograms and single values of a chunk are started when the next is asked for. Any
+    other result that is kept needs `evaluate`, or else it keeps its chunk in memory.
 
     Args:
         files: A file, a directory, a pattern, or several of those.
@@ -56,7 +56,7 @@ def iterate(files: Paths, *, report: bool = False, **options: Any) -> Iterator[A
         backend: The device for the chunks; by default the CPU.
         step_size: The most rows in a chunk. By default a chunk is a row group, which is split if
             it would take more than 128 MiB or a small part of a memory limit.
-        readers: The threads that read ahead; by default one a core, and at most 8.
+        readers: The threads that read and decode; by default one for each allowed core.
         progress: Whether to draw a progress bar; by default, if standard error is a terminal.
     """
     chunks = _core.Chunks(encode_paths(files), chunk_options(**options))
@@ -84,7 +84,9 @@ class FlatAnalysis:
                 f"the analysis gave {results.outline}, and before it gave {self._latest.outline}"
             )
         self._latest = results
-        return results.leaves
+        # A chunk's own results would be computed beside the totals if they were kept.
+        leaves, results.leaves = results.leaves, []
+        return leaves
 
     @property
     def results(self) -> Results:
@@ -98,6 +100,8 @@ def accumulate(
 ) -> Any:
     """Calls `analysis` on each chunk of the files, and combines its results on the device.
 
+    Row groups of Parquet files are joined, also across files, or split, into chunks of up to 2**22
+    rows or 256 MiB of the columns that `analysis` uses. `step_size` sets another number of rows.
     The first error stops the reading. Without any rows, `analysis` is called on an empty chunk.
 
     Args:

@@ -14,7 +14,12 @@ _GROUP_ROWS = 2**20
 
 
 def from_parquet(
-    path: Paths, *, columns: Columns = None, row_groups: Iterable[int] | None = None, **options: Any
+    path: Paths,
+    *,
+    columns: Columns = None,
+    row_groups: Iterable[int] | None = None,
+    lazy: bool = False,
+    **options: Any,
 ) -> Any:
     """Reads Parquet files as one array on the CPU.
 
@@ -25,6 +30,8 @@ def from_parquet(
         path: A file, a directory, a pattern, or several of those.
         columns: Reads only these; ``"Muon.pt"`` names a field inside one, and ``*`` is a wildcard.
         row_groups: Reads only these, which are numbered on through all the files.
+        lazy: Reads a column only when a result needs it, also after `to_backend`. A damaged column
+            or a changed file is then an error at the read of that result.
     """
     only_defaults(
         options,
@@ -37,7 +44,7 @@ def from_parquet(
     groups = None if row_groups is None else [operator.index(group) for group in row_groups]
     if isinstance(row_groups, set | frozenset) and groups:
         groups.sort()
-    return wrap(_core.from_parquet(encode_paths(path), column_list(columns), groups))
+    return wrap(_core.from_parquet(encode_paths(path), column_list(columns), groups, bool(lazy)))
 
 
 def from_feather(path: Paths, *, columns: Columns = None, **options: Any) -> Any:

@@ -1,6 +1,5 @@
 """The methods through which other libraries take serrate's arrays."""
 
-import sys
 from typing import Any
 
 from . import _core, errors
@@ -58,8 +57,18 @@ def _refuse_unknown(options: dict[str, Any]) -> None:
             raise refusal(name, value)
 
 
+def _pyarrow() -> Any:
+    try:
+        import pyarrow
+    except ImportError:
+        raise errors.NotImplementedError(
+            "serrate needs pyarrow to meet a requested schema"
+        ) from None
+    return pyarrow
+
+
 class ArrowProducer:
-    """Arrow's PyCapsule interface. A requested schema is met only where pyarrow is there to cast.
+    """Arrow's PyCapsule interface. A requested schema is met, by pyarrow's casts, or refused.
 
     Each method is a read. Only the two for devices leave a GPU's data there.
     """
@@ -67,30 +76,42 @@ class ArrowProducer:
     __slots__ = ()
     _handle: _core.Handle
 
-    def _cast(self, schema: Any, method: str) -> tuple[Any, Any] | None:
-        """pyarrow's constructors fail on an array that lacks the type that they ask for."""
-        pyarrow = sys.modules.get("pyarrow")
-        if schema is None or pyarrow is None or self._handle.device() != "cpu":
-            return None
-        capsules: tuple[Any, Any] = getattr(pyarrow.array(self), method)(schema)
-        return capsules
+    def _require_own_schema(self, schema: Any) -> None:
+        """For the exports that pyarrow cannot cast."""
+        if schema is None:
+            return
+        field = _pyarrow().Field._import_from_c_capsule
+        own = field(_core.to_arrow_device_array(self._handle, _core.ArrowOptions())[0]).type
+        if (wanted := field(schema).type) != own:
+            raise errors.NotImplementedError(
+                f"serrate cannot cast {own} to the requested {wanted} in an export for a device"
+            )
 
     def __arrow_c_array__(self, requested_schema: Any = None) -> tuple[Any, Any]:
-        if cast := self._cast(requested_schema, "__arrow_c_array__"):
-            return cast
-        return _core.to_arrow_array(self._handle, _core.ArrowOptions())
+        if requested_schema is None:
+            return _core.to_arrow_array(self._handle, _core.ArrowOptions())
+        capsules: tuple[Any, Any] = _pyarrow().array(self).__arrow_c_array__(requested_schema)
+        return capsules
 
     def __arrow_c_stream__(self, requested_schema: Any = None) -> Any:
-        return _core.to_arrow_stream(self._handle)
+        if requested_schema is None:
+            return _core.to_arrow_stream(self._handle)
+        chunks = _pyarrow().chunked_array([_pyarrow().array(self)])
+        return chunks.__arrow_c_stream__(requested_schema)
 
     def __arrow_c_device_array__(
         self, requested_schema: Any = None, **options: Any
     ) -> tuple[Any, Any]:
         _refuse_unknown(options)
-        if cast := self._cast(requested_schema, "__arrow_c_device_array__"):
+        if requested_schema is not None and self._handle.device() == "cpu":
+            cast: tuple[Any, Any] = (
+                _pyarrow().array(self).__arrow_c_device_array__(requested_schema)
+            )
             return cast
+        self._require_own_schema(requested_schema)
         return _core.to_arrow_device_array(self._handle, _core.ArrowOptions())
 
     def __arrow_c_device_stream__(self, requested_schema: Any = None, **options: Any) -> Any:
         _refuse_unknown(options)
+        self._require_own_schema(requested_schema)
         return _core.to_arrow_device_stream(self._handle)

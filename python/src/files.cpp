@@ -15,10 +15,12 @@ void bind_tables(nb::module_& module) {
            "level"_a.none(), "rows"_a, "list_to32"_a, "string_to32"_a, "bytestring_to32"_a);
   module.def(
       "from_parquet",
-      [](const Paths& paths, ColumnNames columns, std::optional<std::vector<Index>> row_groups) {
-        return from_parquet(to_files(paths), {std::move(columns), std::move(row_groups)}, here());
+      [](const Paths& paths, ColumnNames columns, std::optional<std::vector<Index>> row_groups,
+         bool lazy) {
+        return from_parquet(to_files(paths), {std::move(columns), std::move(row_groups), lazy},
+                            here());
       },
-      "paths"_a, "columns"_a.none(), "row_groups"_a.none());
+      "paths"_a, "columns"_a.none(), "row_groups"_a.none(), "lazy"_a);
   module.def(
       "from_feather",
       [](const Paths& paths, const ColumnNames& columns) {

@@ -43,6 +43,18 @@ TEST_CASE("each format gives back what was written", "[files]") {
   CHECK_THROWS_AS(from_feather(folder.path / "a.parquet"), FileError);
 }
 
+TEST_CASE("a lazy array reads its columns on any device", "[files][streams]") {
+  ON_EVERY_DEVICE();
+  const Folder folder;
+  const Array lazy = from_parquet(folder.path / "a.parquet", {.lazy = true});
+  const Array rows = to_backend(lazy[lazy["n"] > 97], device);
+  CHECK(to_json(rows["x"]) == "[[98],[99]]");
+
+  const Array unread = to_backend(from_parquet(folder.path / "a.parquet", {.lazy = true}), device);
+  fs::resize_file(folder.path / "a.parquet", 10);
+  CHECK_THROWS_MATCHES(to_json(unread["n"]), FileError, says("changed or replaced"));
+}
+
 TEST_CASE("chunks come in order, on the device", "[chunks][streams]") {
   ON_EVERY_DEVICE();
   const Folder folder;

@@ -156,3 +156,14 @@ def test_an_error_in_the_data_is_not_exported(device):
 def test_pyarrow_gets_the_type_that_it_asks_for():
     wanted = pa.list_(pa.int32())
     assert pa.array(ak.Array([[1], []]), type=wanted) == pa.array([[1], []], type=wanted)
+
+
+def test_a_stream_has_the_requested_schema_or_is_refused(device):
+    events = ak.to_backend(ak.Array([{"x": 1, "y": [2.5]}]), device)
+    wanted = pa.schema([("x", pa.int8()), ("y", pa.list_(pa.float32()))])
+    table = pa.RecordBatchReader.from_stream(events, schema=wanted).read_all()
+    assert (table.schema, table.to_pylist()) == (wanted, events.to_list())
+    with pytest.raises(NotImplementedError, match="cast"):
+        events.x.__arrow_c_stream__(pa.list_(pa.int8()).__arrow_c_schema__())
+    with pytest.raises(NotImplementedError, match="cannot cast"):
+        events.__arrow_c_device_stream__(wanted.__arrow_c_schema__())

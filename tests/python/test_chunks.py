@@ -150,9 +150,9 @@ def test_a_damaged_group_is_raised_in_its_turn(device, tmp_path, events):
     path.write_bytes(b"PAR1" + b"\xff" * 100 + path.read_bytes()[104:])
     chunks = ak.iterate(tmp_path, backend=device, readers=4)
     assert [len(next(chunks)) for _ in range(3)] == [50, 50, 20]
-    with pytest.raises(OSError, match=r"part2\.parquet .* row group 0"):
-        next(chunks)
-    assert list(chunks) == []
+    with pytest.raises(OSError, match=r'part2\.parquet .* row group 0, column "number"'):
+        next(chunks).to_list()
+    assert [chunk.to_list() for chunk in chunks] == [events[170:].to_list()]
 
 
 def test_bad_arguments_are_refused_at_the_call(device, tmp_path, events):

@@ -175,6 +175,30 @@ def test_files_of_other_types_are_joined_or_named(tmp_path):
 
 
 @pytest.mark.parametrize("extension", TABLES)
+@pytest.mark.parametrize("other", ["int64", "int8", "float32"])
+def test_joining_files_rounds_no_integer(tmp_path, extension, other):
+    write, read = TABLES[extension]
+
+    def joined(value):
+        for name, number, dtype in (("a", 3, other), ("b", value, "uint64")):
+            column = pa.array([[{"x": number}, None]], pa.list_(pa.struct([("x", dtype)])))
+            write(ak.from_arrow(pa.table({"m": column})), tmp_path / name)
+        return read(tmp_path / "?").m.x.to_list()
+
+    assert joined(2**60) == [[3, None], [2**60, None]]
+    for value in (2**60 + 1, 2**64 - 1):
+        with pytest.raises(ValueError, match=rf'/b has {value} in the column "m\.x"'):
+            joined(value)
+
+
+@pytest.mark.parametrize("rows", [[()], [[(), None]], [{"a": (), "b": {}}]], ids=str)
+def test_feather_keeps_records_without_fields(tmp_path, rows):
+    for array in (ak.Array(rows), ak.with_name(ak.Array(rows), "Nothing")):
+        ak.to_feather(array, tmp_path / "x")
+        assert same(ak.from_feather(tmp_path / "x"), array)
+
+
+@pytest.mark.parametrize("extension", TABLES)
 def test_nesting_has_a_limit(tmp_path, extension):
     write, read = TABLES[extension]
     deepest = ak.from_json("[" * 61 + "1" + "]" * 61)
@@ -253,6 +277,15 @@ class TestChoosingColumns:
     def test_a_pattern_takes_only_what_it_matches(self, tmp_path, extension, columns):
         rows = [{"a": 1, "b": [], "c": {"d": ["s"]}, "m": [{"pt": 1, "q": 2, "e": 3}]}]
         assert self.read(tmp_path, extension, [rows], columns) == [{"m": [{"pt": 1, "e": 3}]}]
+
+    @pytest.mark.parametrize("name", ["pt [GeV]", "pt *", "pt {G,V}", "pt ?"])
+    def test_a_column_of_that_very_name_wins(self, tmp_path, extension, name):
+        fields = {"pt G": 1, name: 2, "pt V": 3}
+        rows = [fields | {"m": [fields]}]
+        assert self.read(tmp_path, extension, [rows], [name]) == [{name: 2}]
+        assert self.read(tmp_path, extension, [rows], [("m", name)]) == [{"m": [{name: 2}]}]
+        del rows[0][name]
+        assert self.read(tmp_path, extension, [rows], [name]) == [{"pt G": 1, "pt V": 3}]
 
     def test_lists_that_are_all_empty_have_any_field(self, tmp_path, extension):
         full, empty = [{"m": [{"pt": 1, "e": 2}], "n": 1}], [{"m": [], "n": 2}]

@@ -29,7 +29,8 @@ struct Partial {
 using Analysis = std::function<std::vector<Partial>(const Array& chunk)>;
 
 /// Calls `analysis` on each chunk, and combines its results on the device. Without any rows, it is
-/// called once on an empty chunk.
+/// called once on an empty chunk. Row groups of Parquet files are joined, also across files, or
+/// split, into chunks of up to 2^22 rows or 256 MiB of the columns that `analysis` uses.
 ///
 ///     const auto spectrum = [](const Array& events) -> std::vector<Partial> {
 ///       return {histogram(events["pt"], {100, 0.0, 200.0}).counts, {max(events["pt"]),

@@ -19,10 +19,11 @@ struct ChunkOptions {
   ColumnNames columns{};
   /// By default the CPU, and in a `Cluster` the rank's own device.
   std::optional<Device> device{};
-  /// The most rows in a chunk. By default a chunk is a row group, which is split if it would take
-  /// more than 128 MiB or a small part of a memory limit.
+  /// The most rows in a chunk. By default one of `Chunks` is a row group, which is split if it
+  /// would take more than 128 MiB or a small part of a memory limit. `accumulate` also joins row
+  /// groups.
   std::optional<Index> step_size{};
-  /// The threads that read ahead, each with one row group. By default one a core, and at most 8.
+  /// The threads that read and decode. By default one for each core that the process may use.
   std::optional<int> readers{};
   /// Whether to draw a progress bar on standard error; by default, if that is a terminal.
   std::optional<bool> progress{};
@@ -35,9 +36,9 @@ struct Chunk {
   Index first_row = 0;
 };
 
-/// The rows of Parquet and Arrow IPC files, in order. While the caller's work on one chunk runs,
-/// the next is uploaded and later ones are read. An error in work on a chunk names its file and
-/// row, whenever it is raised.
+/// The rows of Parquet and Arrow IPC files, in order. A chunk of Parquet files reads a column only
+/// when a result needs it, and later chunks then read that column ahead. An error in work on a
+/// chunk names its file and row, whenever it is raised.
 ///
 ///     for (const Chunk& chunk : Chunks("data/*.parquet", {.device = "cuda"}))
 ///       counts = counts + histogram(chunk.data["pt"], {100, 0.0, 200.0}).counts;
@@ -46,14 +47,15 @@ struct Chunk {
 /// that is kept needs `evaluate`, or else it keeps its chunk in memory.
 class Chunks {
  public:
-  /// Opens every file, and starts reading.
+  /// Opens every file.
   /// @throws Error as `from_parquet` does; ValueError for an option that is not positive.
   explicit Chunks(const Files& files, const ChunkOptions& options = {},
                   CallSite where = Here::current());
 
-  /// The next chunk, or none at the end. Waits for it to be read, and for the work that was started
-  /// two chunks ago, which bounds the memory in use.
-  /// @throws FileError if that part of the file is damaged, which ends the iteration.
+  /// The next chunk, or none at the end. Waits for the work that was started two chunks ago, which
+  /// bounds the memory in use.
+  /// @throws FileError, which ends the iteration, if a chunk that is read whole is damaged. A
+  /// damaged column of any other is an error at the read of a result that needs it.
   [[nodiscard]] std::optional<Chunk> next();
 
   class Iterator {

@@ -27,7 +27,8 @@ struct Files {
 };
 
 /// The columns to read, or all. `"Muon.pt"` names a field inside one, through any lists, and `*`,
-/// `?`, `[a-z]` and `{a,b}` are wildcards. They keep the order that they have in the data.
+/// `?`, `[a-z]` and `{a,b}` are wildcards, unless a column has that very name. The columns keep the
+/// order that they have in the data.
 using ColumnNames = std::optional<std::vector<std::string>>;
 
 }  // namespace serrate

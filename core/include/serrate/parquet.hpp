@@ -14,12 +14,15 @@ struct ParquetOptions {
   ColumnNames columns{};
   /// Reads only these row groups, in this order. They are numbered on through all the files.
   std::optional<std::vector<Index>> row_groups{};
+  /// Reads a column only when a result needs it, on whichever device `to_backend` has moved the
+  /// array to. A damaged column or a changed file is then an error at the read of that result.
+  bool lazy = false;
 };
 
 /// Reads Parquet files as one array on the CPU, with the types that `from_arrow` gives.
 /// @throws FileError if a file is missing or damaged, FieldNotFoundError for an unknown column,
 /// NotImplementedError for one whose type serrate lacks, and ValueError if the files' types cannot
-/// be joined.
+/// be joined, or only by rounding an integer.
 [[nodiscard]] Array from_parquet(const Files& files, const ParquetOptions& options = {},
                                  CallSite where = Here::current());
 

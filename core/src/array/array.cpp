@@ -136,19 +136,21 @@ Array copy(const Array& array, CallSite where) {
 }
 
 Array to_backend_async(const Array& array, Device device, CallSite where) {
+  const bool stays_lazy = is_lazy(*Access::state(array));
   if (device == array.device()) {
-    evaluate(array);
+    if (!stays_lazy) evaluate(array);
     return array;
   }
   Operation operation("to_backend", where, device);
   Array moved = operation.finish(operation.bring(array));
   // The CPU's worker would sit waiting for the GPU, with other work behind it.
-  if (device != Device()) evaluate(moved);
+  if (device != Device() && !stays_lazy) evaluate(moved);
   return moved;
 }
 
 Array to_backend(const Array& array, Device device, CallSite where) {
-  if (device == Device()) return read_to_host({&array, 1}, "to_backend", where)[0];
+  if (device == Device() && !is_lazy(*Access::state(array)))
+    return read_to_host({&array, 1}, "to_backend", where)[0];
   return device == array.device() ? array : to_backend_async(array, device, where);
 }
 

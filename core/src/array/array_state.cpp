@@ -7,6 +7,7 @@
 #include "device/process.hpp"
 #include "graph/source.hpp"
 #include "layout/columns.hpp"
+#include "layout/sourced.hpp"
 #include "support/access.hpp"
 
 namespace serrate::detail {
@@ -51,6 +52,13 @@ std::vector<Submitted> submit(std::span<const ArrayPtr> arrays, Delivery deliver
       result.target = make_target(stream, contents.verdict);
       result.target->delivery = delivery;
       list_parts(*result.layout, result.target->columns, result.target->sizes);
+      if (!whole) {
+        // What a source has yet to give holds no memory, and may never be needed.
+        std::erase_if(result.target->columns,
+                      [](const Column& part) { return is_sourced(*part.node()); });
+        std::erase_if(result.target->sizes,
+                      [](const Size& part) { return is_sourced(*part.node()); });
+      }
       stop_sharing_values(*result.layout);
       request.targets.push_back(result.target);
       members.push_back(i);
@@ -113,6 +121,24 @@ std::vector<ArrayPtr> ready_values(StreamState& stream, std::span<const ArrayPtr
   return ready;
 }
 
+/// The array's own worker computes only the columns that `to` cannot take from their sources.
+Contents transfer_lazily(ArrayState& array, StreamState& to, Delivery delivery) {
+  require_running();
+  array.stream->make_room();
+  const Contents contents = array.snapshot();
+  Request request;
+  const auto target = request.targets.emplace_back(make_target(*array.stream, contents.verdict));
+  target->delivery = delivery;
+  const auto import = [&](const Column& column, const Size& size) {
+    if (delivery == Delivery::on_host) to.take_in(size.known_or(0) * item_size(column.dtype()));
+    target->columns.push_back(column);
+    return imported(column, target, target->columns.size() - 1, size);
+  };
+  const Layout layout = with_own_sources(contents.layout, import, target->sizes);
+  array.stream->submit(std::move(request));
+  return {layout, target->outcome, 1, to.intake()};
+}
+
 }  // namespace
 
 std::vector<Started> start(std::span<const ArrayPtr> arrays) {
@@ -131,9 +157,14 @@ std::vector<Started> start(std::span<const ArrayPtr> arrays) {
   return work;
 }
 
+bool is_lazy(ArrayState& array) {
+  return Source::any_exist() && !started_of(array) && has_sourced_columns(array.layout());
+}
+
 Contents transfer(const ArrayPtr& array, StreamState& to) {
   const bool same_device = array->stream->device() == to.device();
   const Delivery delivery = same_device ? Delivery::on_device : Delivery::on_host;
+  if (is_lazy(*array)) return transfer_lazily(*array, to, delivery);
   const Submitted source = submit({&array, 1}, delivery, true)[0];
   const Layout layout = replace_parts(
       *source.layout,

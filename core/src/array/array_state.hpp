@@ -66,7 +66,11 @@ std::vector<Started> start(std::span<const ArrayPtr> arrays);
 /// it, that is started first.
 Contents operand_on(const ArrayPtr& array, StreamState& stream);
 
-/// The array on a stream of any device. It is started, and the copy is made when it is needed.
+/// Whether the array has not been started, and has columns that are read only when they are needed.
+bool is_lazy(ArrayState& array);
+
+/// The array on a stream of any device. It is started, apart from its lazy columns, and the copy is
+/// made when it is needed.
 Contents transfer(const ArrayPtr& array, StreamState& to);
 
 /// Whether the array can be read without its worker.

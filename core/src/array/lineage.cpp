@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "support/text.hpp"
+
 namespace serrate::detail {
 namespace {
 
@@ -43,9 +45,10 @@ void Lineage::add(const ArrayState& operand, const Layout& layout, const StreamS
   subject_ = layout;
 }
 
-void Lineage::begin(FileRows chunk) {
-  provenance_ = {.rows = iota(chunk.count, chunk.first)};
-  provenance_.chunk = std::make_shared<const FileRows>(std::move(chunk));
+void Lineage::begin(std::vector<FileRows> places) {
+  Index rows = 0;
+  for (const FileRows& place : places) rows += place.count;
+  provenance_ = {std::make_shared<const std::vector<FileRows>>(std::move(places)), iota(rows)};
 }
 
 void Lineage::select(Column rows) {
@@ -65,11 +68,20 @@ Provenance Lineage::of(const Layout& result, bool keeps_to_rows) const {
   return {provenance_.chunk, keeps_rows ? rows : Column()};
 }
 
-void Lineage::locate(ErrorFacts& facts) const {
-  if (const auto& chunk = provenance_.chunk) {
-    facts.file = chunk->file;
-    facts.chunk_rows = {chunk->first, chunk->first + chunk->count};
+void Lineage::locate(ErrorFacts& facts, std::optional<Index> row) const {
+  if (!provenance_.chunk) return;
+  const std::vector<FileRows>& places = *provenance_.chunk;
+  if (!row && places.size() > 1) {
+    facts.hint += text(facts.hint.empty() ? "" : "; ", joined_chunk_hint, places.front().first,
+                       " of ", places.front().file, " to ",
+                       places.back().first + places.back().count - 1, " of ", places.back().file);
+    return;
   }
+  auto place = places.begin();
+  for (; row && *row >= place->count && place + 1 != places.end(); ++place) *row -= place->count;
+  facts.file = place->file;
+  facts.chunk_rows = {place->first, place->first + place->count};
+  if (row) facts.row = place->first + *row;
 }
 
 Explanation Lineage::locating(const Column& fault, Explanation explain) const {
@@ -77,9 +89,9 @@ Explanation Lineage::locating(const Column& fault, Explanation explain) const {
   const bool has_items = provenance_.rows && !fault.is_uniform();
   return [*this, has_items, size = fault.size(), explain = std::move(explain)](Probe& at) {
     ErrorFacts facts = explain(at);
-    locate(facts);
-    if (has_items)
-      facts.row = find_row(at, size, facts.list == at.position(), provenance_.rows, subject_);
+    const bool is_of_lists = facts.list == at.position();
+    locate(facts,
+           has_items ? find_row(at, size, is_of_lists, provenance_.rows, subject_) : std::nullopt);
     return facts;
   };
 }

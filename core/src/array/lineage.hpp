@@ -14,7 +14,7 @@ class Lineage {
   void add(const ArrayState& operand, const Layout& layout, const StreamState& stream);
 
   /// Makes the operation's result a chunk.
-  void begin(FileRows chunk);
+  void begin(std::vector<FileRows> places);
 
   /// The rows of the operand `layout`, or no column if they are not the ones being followed.
   [[nodiscard]] Column rows_of(const Layout& layout) const {
@@ -29,8 +29,8 @@ class Lineage {
   /// `keeps_to_rows` is what the operation's `BuildScope` says.
   [[nodiscard]] Provenance of(const Layout& result, bool keeps_to_rows) const;
 
-  /// Adds the file and the chunk's rows.
-  void locate(ErrorFacts& facts) const;
+  /// Adds the file and its rows in the chunk, and the file's number for the chunk's `row`.
+  void locate(ErrorFacts& facts, std::optional<Index> row = {}) const;
   /// An explanation that also gives the place in the file where `fault` holds.
   [[nodiscard]] Explanation locating(const Column& fault, Explanation explain) const;
 

@@ -6,8 +6,9 @@
 #include <utility>
 
 #include "array/operation.hpp"
+#include "datasets/decoded_chunks.hpp"
+#include "datasets/lazy_chunks.hpp"
 #include "device/process.hpp"
-#include "layout/columns.hpp"
 
 namespace serrate {
 namespace detail {
@@ -20,46 +21,38 @@ std::optional<T> positive(std::optional<T> option, const char* name, CallSite wh
   return option;
 }
 
-/// A device holds a few chunks and what is computed from them, and the host one for each reader.
-Step step_for(const ChunkOptions& options, Device device, CallSite where) {
-  const Index bytes = std::min({Index{128} << 20, DeviceMemory::of(device).limit() / 32,
-                                DeviceMemory::of(Device()).limit() / 64});
-  return {positive(options.step_size, "step_size", where), std::max<Index>(bytes, 1)};
-}
-
-int readers_for(const ChunkOptions& options, const DataSet& data) {
-  constexpr int most_by_default = 8;
-  const int wanted = positive(options.readers, "readers", data.where)
-                         .value_or(std::min(reading_cores(), most_by_default));
-  return static_cast<int>(std::min<Index>(wanted, std::ssize(data.pieces)));
-}
-
-Claim in_order() {
-  return [next = Index{0}]() mutable { return next++; };
-}
-
-Index bytes_of(const Layout& layout) {
-  std::vector<Column> columns;
-  std::vector<Size> sizes;
-  list_parts(layout, columns, sizes);
-  Index bytes = 0;
-  for (const Column& column : columns)
-    bytes += column.size().known_or(0) * item_size(column.dtype());
-  return bytes;
+/// A device holds a few chunks and what is computed from them, and the host a few more.
+Index chunk_bytes(Index most, Device device) {
+  return std::max<Index>(std::min({most, DeviceMemory::of(device).limit() / 32,
+                                   DeviceMemory::of(Device()).limit() / 64}),
+                         1);
 }
 
 }  // namespace
 
-ChunkFeed::ChunkFeed(const Files& files, const ChunkOptions& options, CallSite where, Claim claim)
-    : data_(files, options.columns, where),
-      device_(options.device.value_or(Device())),
-      uploads_(device_ != Device() ? std::optional(Stream(device_)) : std::nullopt),
-      reader_(data_, claim ? std::move(claim) : in_order(), step_for(options, device_, where),
-              readers_for(options, data_)) {
+ChunkFeed::ChunkFeed(const Files& files, const ChunkOptions& options, CallSite where, Sizing sizing,
+                     Sharing sharing)
+    : device_(options.device.value_or(Device())),
+      threads_(positive(options.readers, "readers", where).value_or(default_readers())),
+      readers_(std::make_shared<Readers>(threads_)),
+      data_(files, options.columns, where, *readers_) {
+  const bool suits_device = data_.reads_by_column && sizing == Sizing::suits_device;
+  const Division division{positive(options.step_size, "step_size", where),
+                          chunk_bytes(Index{suits_device ? 256 : 128} << 20, device_)};
+  if (data_.reads_by_column) {
+    supply_ = std::make_unique<LazyChunks>(
+        data_, std::move(sharing), LazyChunks::Options{division, suits_device, device_, readers_});
+  } else {
+    // Each of these readers holds a whole piece, which no faster process can then take.
+    const int most = sharing.processes > 1 && device_ == Device() ? 1 : 8;
+    supply_ = std::make_unique<DecodedChunks>(data_, std::move(sharing), division,
+                                              options.readers.value_or(std::min(threads_, most)),
+                                              device_);
+  }
   if (options.progress.value_or(isatty(STDERR_FILENO) != 0)) progress_.emplace(data_.rows);
 }
 
-std::optional<Chunk> ChunkFeed::next() {
+std::optional<Supplied> ChunkFeed::next() {
   require_running();
   std::unique_lock one_caller(calling_, std::defer_lock);
   {
@@ -67,54 +60,53 @@ std::optional<Chunk> ChunkFeed::next() {
     one_caller.lock();
   }
   hold_back();
-  std::optional<Loaded> current = std::exchange(uploading_, std::nullopt);
+  std::optional<Supplied> chunk;
   try {
-    if (!current) current = upload(reader_.take());
+    chunk = supply_->next();
   } catch (const Error&) {
     progress_.reset();
     throw;
   }
-  if (progress_) progress_->advance_to(current ? current->rows_through : data_.rows);
-  if (!current) {
-    progress_.reset();
-    return std::nullopt;
-  }
-  if (uploads_) uploading_ = upload(reader_.try_take());
-  return hand_over(std::move(current->chunk));
+  if (progress_) progress_->advance_to(chunk ? chunk->rows_through : data_.rows);
+  if (chunk) return hand_over(std::move(*chunk));
+  progress_.reset();
+  return std::nullopt;
 }
 
 void ChunkFeed::hold_back() {
   const std::shared_ptr<StreamState> stream = StreamState::current(device_);
   start(stream->unstarted_values().take());
-  if (const auto earlier = std::exchange(earlier_work_, stream->flush())) {
-    const TraceSpan span({"back-pressure", "wait", data_.where});
-    earlier->wait();
-  }
+  std::shared_ptr<Completion> awaited = std::exchange(earlier_work_, stream->flush());
+  // With one core, a chunk that is read whole is not read beside the work on the one before.
+  if (threads_ == 0 && !data_.reads_by_column && device_ == Device()) awaited = earlier_work_;
+  if (!awaited) return;
+  const TraceSpan span({"back-pressure", "wait", data_.where});
+  awaited->wait();
 }
 
-std::optional<ChunkFeed::Loaded> ChunkFeed::upload(std::optional<Loaded> loaded) const {
-  if (!loaded || !uploads_) return loaded;
-  const StreamScope scope(*uploads_);
-  loaded->chunk.data = to_backend_async(loaded->chunk.data, device_, data_.where);
-  return loaded;
-}
-
-Chunk ChunkFeed::hand_over(Chunk chunk) const {
+Supplied ChunkFeed::hand_over(Supplied chunk) const {
   Operation operation("iterate", data_.where, chunk.data);
-  if (uploads_) operation.stream().take_in(bytes_of(operation[0]));
-  operation.lineage().begin({chunk.file.string(), chunk.first_row, chunk.data.size()});
+  operation.stream().take_in(chunk.bytes);
+  operation.lineage().begin(chunk.places);
   chunk.data = operation.finish(operation[0]);
   return chunk;
 }
+
+Array ChunkFeed::empty() const { return to_backend(data_.files[0]->empty(), device_, data_.where); }
 
 }  // namespace detail
 
 Chunks::Chunks(const Files& files, const ChunkOptions& options, CallSite where)
     // A fork has no readers to join.
-    : feed_(new detail::ChunkFeed(files, options, where), [](detail::ChunkFeed* ended) {
-        if (!detail::is_forked()) delete ended;
-      }) {}
+    : feed_(new detail::ChunkFeed(files, options, where, detail::ChunkFeed::Sizing::row_group),
+            [](detail::ChunkFeed* ended) {
+              if (!detail::is_forked()) delete ended;
+            }) {}
 
-std::optional<Chunk> Chunks::next() { return feed_->next(); }
+std::optional<Chunk> Chunks::next() {
+  std::optional<detail::Supplied> chunk = feed_->next();
+  if (!chunk) return std::nullopt;
+  return Chunk{std::move(chunk->data), chunk->places[0].file, chunk->places[0].first};
+}
 
 }  // namespace serrate

@@ -1,41 +1,44 @@
-// The pipeline behind `Chunks`: reading, uploading and handing over.
+// The pipeline behind `Chunks` and `accumulate`: back-pressure, progress, and handing over.
 #pragma once
 
 #include <memory>
 #include <mutex>
 #include <optional>
 
+#include "datasets/chunk_supply.hpp"
+#include "datasets/data_set.hpp"
 #include "datasets/progress_bar.hpp"
-#include "datasets/read_ahead.hpp"
+#include "serrate/chunks.hpp"
 #include "stream/request.hpp"
 
 namespace serrate::detail {
 
 class ChunkFeed {
  public:
-  /// Without `claim`, it reads every piece.
-  ChunkFeed(const Files& files, const ChunkOptions& options, CallSite where, Claim claim = {});
+  /// How large a chunk is by default.
+  enum class Sizing : std::uint8_t { row_group, suits_device };
+
+  ChunkFeed(const Files& files, const ChunkOptions& options, CallSite where, Sizing sizing,
+            Sharing sharing = {});
 
   [[nodiscard]] const DataSet& data() const { return data_; }
+  [[nodiscard]] Device device() const { return device_; }
   /// See `Chunks::next`.
-  std::optional<Chunk> next();
+  std::optional<Supplied> next();
+  /// The chunk as an array of the current stream, whose errors name its places.
+  [[nodiscard]] Supplied hand_over(Supplied chunk) const;
   /// A chunk's type without rows, on the device.
-  [[nodiscard]] Array empty() const { return to_backend(data_.empty, device_, data_.where); }
+  [[nodiscard]] Array empty() const;
 
  private:
-  using Loaded = ReadAhead::Loaded;
-
   void hold_back();
-  [[nodiscard]] std::optional<Loaded> upload(std::optional<Loaded> loaded) const;
-  [[nodiscard]] Chunk hand_over(Chunk chunk) const;
 
-  DataSet data_;
   Device device_;
-  /// A GPU's chunks arrive on a stream of their own, beside the one that computes.
-  std::optional<Stream> uploads_;
-  ReadAhead reader_;
+  int threads_;
+  std::shared_ptr<Readers> readers_;
+  DataSet data_;
+  std::unique_ptr<ChunkSupply> supply_;
   std::mutex calling_;
-  std::optional<Loaded> uploading_;
   std::shared_ptr<Completion> earlier_work_;
   std::optional<ProgressBar> progress_;
 };

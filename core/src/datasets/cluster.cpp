@@ -8,7 +8,7 @@
 
 #include "array/array_state.hpp"
 #include "array/exits.hpp"
-#include "datasets/chunk_feed.hpp"
+#include "datasets/analysis.hpp"
 #include "datasets/dealer.hpp"
 #include "datasets/polling.hpp"
 #include "datasets/report.hpp"
@@ -166,10 +166,9 @@ Reduction Cluster::accumulate(const Analysis& analysis, const Files& files, Chun
   Report report;
   try {
     if (!options.device) options.device = device();
-    // Whatever a rank reads ahead, no faster one can take.
-    if (!options.readers && options.device == Device()) options.readers = 1;
     if (rank() != 0) options.progress = false;
-    ChunkFeed feed(files, options, where, [&] { return dealer->claim(); });
+    ChunkFeed feed(files, options, where, ChunkFeed::Sizing::suits_device,
+                   {[&] { return dealer->claim(); }, size()});
     report.data_set = text(counted(feed.data().rows, "row"), " in ",
                            counted(std::ssize(feed.data().pieces), "group"));
     report.results = run_analysis(analysis, feed);

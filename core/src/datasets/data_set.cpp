@@ -1,25 +1,24 @@
 #include "datasets/data_set.hpp"
 
 #include "array/operation.hpp"
-#include "files/table_file.hpp"
 
 namespace serrate::detail {
 
-DataSet::DataSet(const Files& names, ColumnNames chosen, CallSite site)
-    : columns(std::move(chosen)), where(site) {
+DataSet::DataSet(const Files& names, const ColumnNames& columns, CallSite site, Readers& readers)
+    : where(site) {
   const Operation operation("iterate", where, Device());
   const Unlocked unlocked;
-  files = expand(names, table_formats);
+  files = open_all(expand(names, table_formats), &open_table, columns, where, readers, unlocked);
+  // This refuses a column whose type serrate lacks.
+  if (!files[0]->reads_by_column()) static_cast<void>(files[0]->empty());
   for (std::size_t number = 0; number < files.size(); ++number) {
-    const std::unique_ptr<TableFile> file = open_table(files[number], columns, where);
-    if (number == 0) empty = file->empty();
+    reads_by_column = reads_by_column && files[number]->reads_by_column();
     const Index earlier_rows = rows;
     int group = 0;
-    for (const Index count : file->group_rows()) {
+    for (const Index count : files[number]->group_rows()) {
       pieces.push_back({number, group++, rows - earlier_rows, rows});
       rows = compute_size(abi::Op::add, rows, count);
     }
-    unlocked.poll();
   }
 }
 

@@ -1,11 +1,11 @@
 // Many files as one list of pieces, which can be read in any order.
 #pragma once
 
-#include <filesystem>
+#include <functional>
+#include <memory>
 #include <vector>
 
-#include "serrate/array.hpp"
-#include "serrate/files.hpp"
+#include "files/table_file.hpp"
 
 namespace serrate::detail {
 
@@ -19,15 +19,21 @@ struct DataSet {
   };
 
   /// Opens each file, so that a missing one or an unknown column is refused before any work.
-  DataSet(const Files& names, ColumnNames chosen, CallSite site);
+  DataSet(const Files& names, const ColumnNames& columns, CallSite site, Readers& readers);
 
-  ColumnNames columns;
   CallSite where;
-  std::vector<std::filesystem::path> files;
+  std::vector<std::shared_ptr<TableFile>> files;
   std::vector<Piece> pieces;
   Index rows = 0;
-  /// No rows, of the first file's type.
-  Array empty;
+  /// Whether every file does; see `TableFile::reads_by_column`.
+  bool reads_by_column = true;
+};
+
+/// How the processes that share a data set divide its pieces.
+struct Sharing {
+  /// Gives the number of the next piece to read, or one beyond the last. Calls do not overlap.
+  std::function<Index()> claim = [next = Index{0}]() mutable { return next++; };
+  int processes = 1;
 };
 
 }  // namespace serrate::detail

@@ -9,62 +9,53 @@
 #include <optional>
 #include <thread>
 
+#include "datasets/chunk_supply.hpp"
 #include "datasets/data_set.hpp"
-#include "files/table_file.hpp"
-#include "serrate/chunks.hpp"
 
 namespace serrate::detail {
-
-/// Gives the number of the next piece to read, or one beyond the last. Calls do not overlap.
-using Claim = std::function<Index()>;
 
 /// Each thread holds one piece, and claims another only once that has been taken. Chunks come in
 /// the order in which their pieces were claimed.
 class ReadAhead {
  public:
-  struct Loaded {
-    Chunk chunk;
-    /// The rows of the data set up to the end of this chunk.
-    Index rows_through = 0;
-  };
-
-  ReadAhead(const DataSet& data, Claim claim, Step step, int threads);
+  /// Without `threads`, one thread reads in turn with the caller: only while `take` waits.
+  ReadAhead(const DataSet& data, Sharing sharing, Division division, int threads);
   ReadAhead(const ReadAhead&) = delete;
   ReadAhead& operator=(const ReadAhead&) = delete;
   ~ReadAhead();
 
   /// Waits for the next chunk; none at the end.
   /// @throws Error what reading it threw, after which there are no more.
-  std::optional<Loaded> take();
+  std::optional<Supplied> take();
   /// The next chunk if it is there.
-  std::optional<Loaded> try_take();
+  std::optional<Supplied> try_take();
 
  private:
   /// Where a thread leaves one piece's chunks.
   struct Slot {
-    std::optional<Loaded> ready;
+    std::optional<Supplied> ready;
     bool has_ended = false;
     std::exception_ptr failure;
-  };
-  struct OpenFile {
-    std::size_t number = SIZE_MAX;
-    std::unique_ptr<TableFile> table;
   };
 
   void serve();
   /// False if there was no piece left.
-  bool read_piece(Slot*& slot, OpenFile& file);
-  std::optional<Loaded> take_ready();
+  bool read_piece(Slot*& slot);
+  std::optional<Supplied> take_ready();
+  /// Whether a thread may go on reading. Needs the lock.
+  [[nodiscard]] bool has_turn() const { return is_stopped_ || is_awaited_ || !reads_in_turn_; }
   void stop();
 
   const DataSet* data_;
-  Claim claim_;
-  Step step_;
+  Sharing sharing_;
+  Division division_;
+  bool reads_in_turn_;
   std::mutex claiming_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Slot> slots_;
   int threads_left_;
+  bool is_awaited_ = false;
   bool is_stopped_ = false;
   std::vector<std::thread> threads_;
 };

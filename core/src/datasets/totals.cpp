@@ -1,19 +1,20 @@
 #include "datasets/totals.hpp"
 
 #include <array>
+#include <map>
 #include <utility>
 
 #include "array/operation.hpp"
-#include "datasets/chunk_feed.hpp"
 #include "layout/describe.hpp"
 #include "serrate/compare.hpp"
 #include "serrate/elementwise.hpp"
+#include "serrate/missing.hpp"
 #include "serrate/reduce.hpp"
 #include "serrate/slice.hpp"
 #include "serrate/structure.hpp"
+#include "support/access.hpp"
 
-namespace serrate {
-namespace detail {
+namespace serrate::detail {
 namespace {
 
 std::vector<Index> shape_of(const Partial& result) {
@@ -34,27 +35,59 @@ std::vector<Index> shape_of(const Partial& result) {
   return shape;
 }
 
-Array widened(const Array& value, CallSite where) {
-  const Operation operation("accumulate", where, value);
-  const DType dtype = innermost(operation[0]).as<Leaf>()->values.dtype();
-  return values_astype(value, is_floating(dtype)   ? DType::float64
-                              : is_unsigned(dtype) ? DType::uint64
-                                                   : DType::int64);
+Column numbers_of(const Layout& layout) { return innermost(layout).as<Leaf>()->values; }
+
+DType dtype_in(const Array& value) { return numbers_of(Access::state(value)->layout()).dtype(); }
+
+Array widened(const Array& value) {
+  const DType dtype = dtype_in(value);
+  const DType wide = is_floating(dtype)   ? DType::float64
+                     : is_unsigned(dtype) ? DType::uint64
+                                          : DType::int64;
+  return dtype == wide ? value : values_astype(value, wide);
 }
 
-Array the_same(const Array& total, const Array& next, CallSite where) {
-  const Operation operation("accumulate", where, std::array{total, Array(all(next == total))});
-  require(opposite(operation[1].as<Leaf>()->values), [](Probe&) {
-    return ErrorFacts{.cause = "a result that must be the same for all the data differs",
-                      .hint = "give a histogram its range or its edges"};
+/// `value`, as int64 if it is uint64 and `other` is signed, since the two would meet as reals.
+Array fit_to(const Array& value, const Array& other, CallSite where) {
+  const DType theirs = dtype_in(other);
+  if (dtype_in(value) != DType::uint64 || !is_integer(theirs) || !is_signed(theirs)) return value;
+  const Array converted = values_astype(value, DType::int64);
+  const Operation operation("accumulate", where, std::array{converted, Array(any(converted < 0))});
+  require(numbers_of(operation[1]), [](Probe&) {
+    return ErrorFacts{
+        .cause = "a result is signed for some of the data, and a uint64 above 2**63 for other data",
+        .hint = "give it one type with values_astype"};
   });
   return operation.finish(operation[0]);
 }
 
-Array combined(const Array& total, const Partial& next, CallSite where) {
-  if (next.how == Combine::sum) return total + next.value;
-  if (next.how == Combine::same) return the_same(total, next.value, where);
-  const Array both = concatenate({total[new_axis], next.value[new_axis]});
+/// Makes the totals with these numbers depend on a check that they equal the results. They are on
+/// one device and have one shape, and share the check, because many would be started one by one.
+void require_the_same(std::vector<Partial>& totals, const std::vector<Partial>& results,
+                      const std::vector<std::size_t>& numbers, CallSite where) {
+  std::vector<Array> operands;
+  for (const std::size_t i : numbers) {
+    operands.push_back(totals[i].value);
+    operands.push_back(fill_none(fit_to(totals[i].value, results[i].value, where) !=
+                                     fit_to(results[i].value, totals[i].value, where),
+                                 false));
+  }
+  const Operation operation("accumulate", where, operands);
+  Column fault = numbers_of(operation[1]);
+  for (std::size_t i = 3; i < operands.size(); i += 2) fault = fault | numbers_of(operation[i]);
+  require(fault, [](Probe&) {
+    return ErrorFacts{.cause = "a result that must be the same for all the data differs",
+                      .hint = "give a histogram its range or its edges"};
+  });
+  for (std::size_t i = 0; i < numbers.size(); ++i)
+    totals[numbers[i]].value = operation.finish(operation[2 * i]);
+}
+
+Array combined(const Array& earlier, const Partial& next, CallSite where) {
+  const Array total = fit_to(earlier, next.value, where);
+  const Array value = fit_to(next.value, earlier, where);
+  if (next.how == Combine::sum) return total + value;
+  const Array both = concatenate({total[new_axis], value[new_axis]});
   return next.how == Combine::min ? min(both, 0) : max(both, 0);
 }
 
@@ -67,21 +100,26 @@ void Totals::add(const std::vector<Partial>& results) {
     fail(ErrorKind::value, text("there are ", counted(std::ssize(results), "result"),
                                 ", and before there were ", partials_.size()));
   }
+  std::map<std::pair<std::string, std::vector<Index>>, std::vector<std::size_t>> compared;
   for (std::size_t i = 0; i < results.size(); ++i) {
     Partial next = results[i];
     std::vector<Index> shape = shape_of(next);
-    if (next.how == Combine::sum) next.value = widened(next.value, where_);
+    if (next.how == Combine::sum) next.value = widened(next.value);
     if (is_first) {
       partials_.push_back(std::move(next));
       shapes_.push_back(std::move(shape));
-    } else if (shape == shapes_[i] && next.how == partials_[i].how) {
-      partials_[i].value = combined(partials_[i].value, next, where_);
-    } else {
+    } else if (shape != shapes_[i] || next.how != partials_[i].how) {
       fail(ErrorKind::value, text("result ", i, " is ", to_string(next.value.type()),
                                   ", which cannot be combined with the earlier ",
                                   to_string(partials_[i].value.type())));
+    } else if (next.how == Combine::same) {
+      compared[{to_string(next.value.device()), std::move(shape)}].push_back(i);
+    } else {
+      partials_[i].value = combined(partials_[i].value, next, where_);
     }
   }
+  for (const auto& [kind, numbers] : compared)
+    require_the_same(partials_, results, numbers, where_);
 }
 
 std::vector<Array> values_of(const std::vector<Partial>& partials) {
@@ -90,30 +128,4 @@ std::vector<Array> values_of(const std::vector<Partial>& partials) {
   return values;
 }
 
-std::vector<Partial> run_analysis(const Analysis& analysis, ChunkFeed& feed) {
-  const CallSite where = feed.data().where;
-  Totals totals(where);
-  // The feed has already waited for the older of these, so looking for its error costs nothing.
-  AsyncResult older;
-  AsyncResult newer;
-  bool has_chunks = false;
-  while (const std::optional<Chunk> chunk = feed.next()) {
-    older.wait(where);
-    totals.add(analysis(chunk->data));
-    older = std::exchange(newer, evaluate(values_of(totals.partials())));
-    has_chunks = true;
-  }
-  if (!has_chunks) totals.add(analysis(feed.empty()));
-  evaluate(values_of(totals.partials())).wait(where);
-  return totals.partials();
-}
-
-}  // namespace detail
-
-std::vector<Array> accumulate(const Analysis& analysis, const Files& files,
-                              const ChunkOptions& options, CallSite where) {
-  detail::ChunkFeed feed(files, options, where);
-  return detail::values_of(detail::run_analysis(analysis, feed));
-}
-
-}  // namespace serrate
+}  // namespace serrate::detail

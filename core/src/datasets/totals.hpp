@@ -7,8 +7,6 @@
 
 namespace serrate::detail {
 
-class ChunkFeed;
-
 class Totals {
  public:
   explicit Totals(CallSite where) : where_(where) {}
@@ -28,8 +26,5 @@ class Totals {
 };
 
 std::vector<Array> values_of(const std::vector<Partial>& partials);
-
-/// Runs `analysis` on all that `feed` gives, and waits for the totals.
-std::vector<Partial> run_analysis(const Analysis& analysis, ChunkFeed& feed);
 
 }  // namespace serrate::detail

@@ -122,6 +122,23 @@ Buffer DeviceMemory::allocate_for_caller(DType dtype, Index count) {
   return {std::shared_ptr<void>(address, release), dtype, count};
 }
 
+Buffer DeviceMemory::account(const Buffer& buffer) {
+  const Index bytes = bytes_for(buffer.dtype, buffer.size);
+  if (!try_charge(bytes)) refuse(bytes);
+  auto release = [this, bytes, held = buffer.memory](void*) mutable {
+    held.reset();
+    discharge(bytes);
+  };
+  return {std::shared_ptr<void>(buffer.data(), std::move(release)), buffer.dtype, buffer.size};
+}
+
+Buffer DeviceMemory::account_for_caller(const Buffer& buffer) {
+  // Asking for as much makes the room, or refuses.
+  if (bytes_for(buffer.dtype, buffer.size) > limit_ - in_use_)
+    allocate_for_caller(buffer.dtype, buffer.size);
+  return account(buffer);
+}
+
 void DeviceMemory::refuse(Index bytes) const {
   const bool limited = limit_ < capacity_;
   const bool is_shared = bytes <= limit_ - in_use_ && !fits_control_groups(device_, bytes);
@@ -158,7 +175,5 @@ void DeviceMemory::trim() {
 void set_memory_limit(Device device, std::optional<std::size_t> bytes) {
   detail::DeviceMemory::of(device).set_limit(bytes);
 }
-
-void trim_memory(Device device) { detail::DeviceMemory::of(device).trim(); }
 
 }  // namespace serrate

@@ -56,6 +56,13 @@ class DeviceMemory {
   /// @throws MemoryError
   Buffer allocate_for_caller(DType dtype, Index count);
 
+  /// Counts memory that came from elsewhere towards the limit, while the result or a part of it
+  /// lasts.
+  /// @throws MemoryError
+  Buffer account(const Buffer& buffer);
+  /// The same, after waiting for queued work to free memory if there is too little.
+  Buffer account_for_caller(const Buffer& buffer);
+
   [[noreturn]] void refuse(Index bytes) const;
 
   void add(const std::shared_ptr<abi::Queue>& queue);

@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "device/counters.hpp"
+#include "device/host_pool.hpp"
+#include "device/modules.hpp"
 #include "serrate/abi/launch.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
@@ -18,15 +20,19 @@ Launcher::Launcher(StreamDevice parts)
           text("device ", to_string(parts_.memory->device()), ", stream ", parts_.id))) {}
 
 Buffer Launcher::allocate(DType dtype, Index count) {
+  return allocate_on(parts_.queue, dtype, count);
+}
+
+Buffer Launcher::allocate_on(const std::shared_ptr<abi::Queue>& owner, DType dtype, Index count) {
   DeviceMemory& memory = *parts_.memory;
   const Index bytes = DeviceMemory::bytes_for(dtype, count);
-  std::shared_ptr<void> block = memory.try_allocate(parts_.queue, bytes);
+  std::shared_ptr<void> block = memory.try_allocate(owner, bytes);
   if (!block && bytes <= memory.limit()) {
     hold_retired();
     wait(*fence());
     tidy();
     memory.trim();
-    block = memory.try_allocate(parts_.queue, bytes);
+    block = memory.try_allocate(owner, bytes);
   }
   if (!block) memory.refuse(bytes);
   return {std::move(block), dtype, count};
@@ -57,9 +63,25 @@ void Launcher::copy(const Buffer& to, const void* from) {
 Buffer Launcher::upload(const Buffer& buffer) {
   abi::HostLink* link = queue().link();
   if (link == nullptr) return borrow(buffer);
+  if (is_pinned(buffer)) return upload_pinned(buffer);
   Buffer copy = allocate(buffer.dtype, buffer.size);
   traced("upload", [&] { link->upload(copy.data(), buffer.data(), buffer.bytes()); });
   return copy;
+}
+
+Buffer Launcher::upload_pinned(const Buffer& buffer) {
+  if (!uploads_) {
+    uploads_ = open_queue(parts_.memory->device());
+    parts_.memory->add(uploads_);
+  }
+  const TraceSpan span({origin.name, "upload", origin.site});
+  // A block of this stream's own pool might be free only after the work that is queued.
+  const Buffer copy = allocate_on(uploads_, buffer.dtype, buffer.size);
+  uploads_->link()->upload_pinned(copy.data(), buffer.data(), buffer.bytes());
+  const std::shared_ptr<abi::Fence> arrived = uploads_->record(false);
+  queue().wait_for(*arrived);
+  holds_.push_back({arrived, {buffer.memory}});
+  return borrow(copy);
 }
 
 std::vector<Buffer> Launcher::download(std::span<const Buffer> buffers) {

@@ -45,7 +45,8 @@ class Launcher {
   [[nodiscard]] Buffer borrow(const Buffer& buffer) const {
     return parts_.borrower->borrow(buffer);
   }
-  /// A copy on this device of a buffer in host memory.
+  /// A copy on this device of a buffer in host memory. A pinned one is copied as it is, and beside
+  /// the work that is already queued.
   Buffer upload(const Buffer& buffer);
   /// The buffers in host memory, where they hold their values from the next fence on.
   std::vector<Buffer> download(std::span<const Buffer> buffers);
@@ -80,6 +81,8 @@ class Launcher {
     std::shared_ptr<abi::Fence> end;
   };
 
+  Buffer allocate_on(const std::shared_ptr<abi::Queue>& owner, DType dtype, Index count);
+  Buffer upload_pinned(const Buffer& buffer);
   void traced(const char* category, const std::function<void()>& work);
 
   StreamDevice parts_;
@@ -87,6 +90,8 @@ class Launcher {
   std::deque<Hold> holds_;
   std::deque<TimedLaunch> timed_;
   int device_track_;
+  /// A second queue of the device, from the first pinned upload on.
+  std::shared_ptr<abi::Queue> uploads_;
 };
 
 }  // namespace serrate::detail

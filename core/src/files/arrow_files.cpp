@@ -6,7 +6,6 @@
 #include <arrow/table.h>
 #include <arrow/util/byte_size.h>
 #include <arrow/util/compression.h>
-#include <arrow/util/thread_pool.h>
 
 #include <algorithm>
 #include <cctype>
@@ -55,24 +54,26 @@ class FileSink final : public arrow::io::OutputStream {
 
 }  // namespace
 
-int reading_cores() { return arrow::GetCpuThreadPoolCapacity(); }
+ArrowFile::ArrowFile(const fs::path& path, const FileFormat& format, ColumnNames columns,
+                     CallSite where)
+    : TableFile(path),
+      version_(path),
+      format_(format.name),
+      columns_(std::move(columns)),
+      where_(where) {}
 
-ArrowFile::ArrowFile(fs::path path, const FileFormat& format, ColumnNames columns, CallSite where)
-    : path_(std::move(path)), format_(format.name), columns_(std::move(columns)), where_(where) {}
-
-std::shared_ptr<arrow::io::RandomAccessFile> ArrowFile::open() const {
-  if (std::error_code error; !fs::is_regular_file(path_, error))
-    refuse(error ? error.message() : "it is not a regular file");
-  return checked(arrow::io::ReadableFile::Open(path_.string()));
+void ArrowFile::require_unchanged(const FileVersion::Handle& handle) const {
+  if (const arrow::Status status = version_.require_unchanged(*handle); !status.ok())
+    refuse(status.message());
 }
 
 void ArrowFile::refuse(std::string reason, const std::string& place) const {
   reason.resize(std::min(reason.size(), reason.find('\n')));
   fail({.kind = ErrorKind::file,
-        .cause = text(path_.string(), " cannot be read as ", format_, place.empty() ? "" : ", in ",
+        .cause = text(path().string(), " cannot be read as ", format_, place.empty() ? "" : ", in ",
                       place, ": ", reason),
         .called_at = where_,
-        .file = path_.string()});
+        .file = path().string()});
 }
 
 Array ArrowFile::convert(const std::shared_ptr<arrow::Table>& table) const {
@@ -81,22 +82,21 @@ Array ArrowFile::convert(const std::shared_ptr<arrow::Table>& table) const {
   if (const auto status = arrow::ExportRecordBatchReader(batches, stream.get()); !status.ok())
     refuse(status.message());
   try {
-    return copy_arrow_stream(stream.get(), columns_, path_.string(), where_);
+    return copy_arrow_stream(stream.get(), columns_, path().string(), where_);
   } catch (const ValueError& error) {
     refuse(error.facts().cause);
   } catch (const NotImplementedError& error) {
     ErrorFacts facts = error.facts();
-    facts.cause = text("in ", path_.string(), ", ", facts.cause);
-    facts.file = path_.string();
+    facts.cause = text("in ", path().string(), ", ", facts.cause);
+    facts.file = path().string();
     raise(std::move(facts));
   }
 }
 
-void ArrowFile::convert(const std::shared_ptr<arrow::Table>& table, const Step& step,
+void ArrowFile::convert(const std::shared_ptr<arrow::Table>& table, const Division& division,
                         const Take& take) const {
   const Index rows = table->num_rows();
-  const Index parts = step.bytes ? arrow::util::TotalBufferSize(*table) / *step.bytes + 1 : 1;
-  const Index part_rows = std::min(rows, step.rows.value_or((rows - 1) / parts + 1));
+  const Index part_rows = division.rows_of_part(rows, arrow::util::TotalBufferSize(*table));
   for (Index first = 0; first < rows; first += part_rows)
     take(
         convert(part_rows < rows ? table->Slice(first, std::min(part_rows, rows - first)) : table));

@@ -8,22 +8,37 @@
 
 #include <string>
 
+#include "files/file_version.hpp"
 #include "files/table_file.hpp"
 #include "serrate/parquet.hpp"
 
 namespace serrate::detail {
 
-class ArrowFile : public TableFile {
- protected:
-  ArrowFile(std::filesystem::path path, const FileFormat& format, ColumnNames columns,
-            CallSite where);
+/// Parquet's readers report by a status or by an exception.
+template <class Work>
+auto without_throwing(const Work& work) -> decltype(work()) {
+  try {
+    return work();
+  } catch (const std::exception& error) {
+    return arrow::Status::IOError(error.what());
+  }
+}
 
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  [[nodiscard]] const ColumnNames& columns() const { return columns_; }
-  [[nodiscard]] std::shared_ptr<arrow::io::RandomAccessFile> open() const;
+class ArrowFile : public TableFile {
+ public:
+  [[nodiscard]] FileVersion& version() { return version_; }
 
   /// `place` is where in the file, if that is known.
   [[noreturn]] void refuse(std::string reason, const std::string& place = {}) const;
+
+ protected:
+  ArrowFile(const std::filesystem::path& path, const FileFormat& format, ColumnNames columns,
+            CallSite where);
+
+  [[nodiscard]] const ColumnNames& columns() const { return columns_; }
+  [[nodiscard]] FileVersion::Handle open() { return checked(version_.open()); }
+  /// To be called after reading, and before the result is used or its failure is reported.
+  void require_unchanged(const FileVersion::Handle& handle) const;
 
   template <class T>
   T checked(arrow::Result<T> result, const std::string& place = {}) const {
@@ -33,11 +48,11 @@ class ArrowFile : public TableFile {
 
   /// The chosen columns of a table that has been validated.
   [[nodiscard]] Array convert(const std::shared_ptr<arrow::Table>& table) const;
-  void convert(const std::shared_ptr<arrow::Table>& table, const Step& step,
+  void convert(const std::shared_ptr<arrow::Table>& table, const Division& division,
                const Take& take) const;
 
  private:
-  std::filesystem::path path_;
+  FileVersion version_;
   std::string_view format_;
   ColumnNames columns_;
   CallSite where_;

@@ -1,7 +1,7 @@
 #include "serrate/feather.hpp"
 
 #include <arrow/buffer.h>
-#include <arrow/io/interfaces.h>
+#include <arrow/io/file.h>
 #include <arrow/ipc/reader.h>
 #include <arrow/ipc/writer.h>
 #include <arrow/table.h>
@@ -23,15 +23,20 @@ using Batch = std::shared_ptr<arrow::RecordBatch>;
 class FeatherFile final : public ArrowFile {
  public:
   FeatherFile(const fs::path& path, const ColumnNames& columns, CallSite where)
-      : ArrowFile(path, feather_format, columns, where), file_(open()) {
+      : ArrowFile(path, feather_format, columns, where) {
     constexpr int magic_bytes = 4;
-    const std::string magic = checked(file_->ReadAt(0, magic_bytes))->ToString();
+    const Handle file = open();
+    const std::string magic = checked(file->ReadAt(0, magic_bytes))->ToString();
     has_footer_ = magic == "ARRO";
     if (magic == "FEA1") refuse("it has version 1 of the Feather format; save it as version 2");
     if (!has_footer_ && magic != "\xff\xff\xff\xff") refuse("it is of another format");
-    options_.use_threads = reading_cores() > 1;
-    schema_ = has_footer_ ? open_file()->schema() : open_stream()->schema();
+    options_.use_threads = default_readers() > 0;
+    const auto batches = has_footer_ ? open_file(file) : nullptr;
+    schema_ = batches ? batches->schema() : open_stream(file)->schema();
+    group_rows_ = {batches ? std::max<Index>(batches->CountRows().ValueOr(0), 0) : 0};
     ColumnChoice choice(columns);
+    for (int i = 0; columns && i < schema_->num_fields(); ++i)
+      choice.note(schema_->field(i)->name());
     for (int i = 0; columns && i < schema_->num_fields(); ++i) {
       const std::string& name = schema_->field(i)->name();
       if (name.empty() || choice.takes(name) || choice.looks_into(name))
@@ -39,38 +44,38 @@ class FeatherFile final : public ArrowFile {
     }
   }
 
-  std::vector<Index> group_rows() override {
-    return {has_footer_ ? std::max<Index>(open_file()->CountRows().ValueOr(0), 0) : 0};
-  }
-
   Array empty() override { return convert(checked(arrow::Table::FromRecordBatches(schema_, {}))); }
 
-  void read(std::span<const int> groups, const Step& step, const Take& take) override {
+  void read(std::span<const int> groups, const Division& division, const Take& take) override {
     if (groups.empty()) return;
-    const auto file = has_footer_ ? open_file() : nullptr;
-    const auto stream = has_footer_ ? nullptr : open_stream();
+    const Handle handle = open();
+    const auto file = has_footer_ ? open_file(handle) : nullptr;
+    const auto stream = has_footer_ ? nullptr : open_stream(handle);
     for (int number = 0; !file || number < file->num_record_batches(); ++number) {
       const std::string place = text("record batch ", number);
-      const Batch batch = checked(file ? file->ReadRecordBatch(number) : stream->Next(), place);
+      arrow::Result<Batch> next = file ? file->ReadRecordBatch(number) : stream->Next();
+      require_unchanged(handle);
+      const Batch batch = checked(std::move(next), place);
       if (!batch) return;
       if (const arrow::Status status = batch->ValidateFull(); !status.ok())
         refuse(status.message(), place);
-      convert(checked(arrow::Table::FromRecordBatches({batch}), place), step, take);
+      convert(checked(arrow::Table::FromRecordBatches({batch}), place), division, take);
     }
   }
 
  private:
-  std::shared_ptr<ipc::RecordBatchFileReader> open_file() const {
-    return checked(ipc::RecordBatchFileReader::Open(file_, options_), "its footer");
+  using Handle = FileVersion::Handle;
+
+  std::shared_ptr<ipc::RecordBatchFileReader> open_file(const Handle& file) const {
+    return checked(ipc::RecordBatchFileReader::Open(file, options_), "its footer");
   }
 
-  std::shared_ptr<ipc::RecordBatchStreamReader> open_stream() const {
+  std::shared_ptr<ipc::RecordBatchStreamReader> open_stream(const Handle& file) const {
     const auto bytes =
-        checked(arrow::io::RandomAccessFile::GetStream(file_, 0, checked(file_->GetSize())));
+        checked(arrow::io::RandomAccessFile::GetStream(file, 0, checked(file->GetSize())));
     return checked(ipc::RecordBatchStreamReader::Open(bytes, options_), "its schema");
   }
 
-  std::shared_ptr<arrow::io::RandomAccessFile> file_;
   bool has_footer_ = false;
   ipc::IpcReadOptions options_ = ipc::IpcReadOptions::Defaults();
   std::shared_ptr<arrow::Schema> schema_;
@@ -78,9 +83,9 @@ class FeatherFile final : public ArrowFile {
 
 }  // namespace
 
-std::unique_ptr<TableFile> detail::open_feather(const fs::path& path, const ColumnNames& columns,
-                                                CallSite where) {
-  return std::make_unique<FeatherFile>(path, columns, where);
+std::shared_ptr<TableFile> detail::open_feather(const fs::path& path, const ColumnNames& columns,
+                                                CallSite where, TableFile* /*model*/) {
+  return std::make_shared<FeatherFile>(path, columns, where);
 }
 
 void to_feather(const Array& array, const fs::path& path, const WriteOptions& options,

@@ -84,6 +84,7 @@ class JsonReader {
     Array items = builder_.snapshot();
     if (choice_.takes_all() || items.size() == 0) return items;
     const Operation operation("from_json", {}, items);
+    note_fields(operation[0], "");
     const std::optional<Layout> chosen = chosen_part(operation[0], "");
     choice_.require_all_found(source);
     return chosen ? operation.finish(*chosen) : items;
@@ -92,6 +93,15 @@ class JsonReader {
  private:
   /// What the choice of columns makes of a field. One that is searched may hold chosen fields.
   enum class Use : std::uint8_t { skipped, searched, kept };
+
+  void note_fields(const Layout& layout, const std::string& path) {
+    choice_.note(path);
+    const Layout content = unwrap(layout).content;
+    if (const List* list = as_lists(content)) note_fields(list->content, path);
+    const Record* record = content.as<Record>();
+    for (std::size_t i = 0; record != nullptr && i < record->size(); ++i)
+      note_fields(record->field(i), path_under(path, record->schema().fields[i]));
+  }
 
   /// Drops the fields that were read only because they might have held chosen ones.
   std::optional<Layout> chosen_part(const Layout& layout, const std::string& path) {

@@ -1,6 +1,7 @@
-// A Parquet or Arrow IPC file that is open for reading.
+// Parquet and Arrow IPC files that have been opened for reading.
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -8,49 +9,88 @@
 #include <span>
 #include <vector>
 
+#include "device/waiting.hpp"
 #include "files/paths.hpp"
+#include "files/readers.hpp"
 #include "serrate/array.hpp"
 
 namespace serrate::detail {
 
 /// How the rows that are read are divided among arrays. By default, not more than they have to be.
-struct Step {
+struct Division {
   std::optional<Index> rows{};
   /// Applies if `rows` does not.
   std::optional<Index> bytes{};
+
+  /// The most rows in a part of so much data.
+  [[nodiscard]] Index rows_of_part(Index all_rows, Index all_bytes) const {
+    const Index parts = bytes ? all_bytes / *bytes + 1 : 1;
+    return std::min(all_rows, rows.value_or((all_rows - 1) / parts + 1));
+  }
 };
 
-/// One thread at a time may use it. What is wrong with the file is a FileError that names it.
+/// One version of a file, which holds no descriptor between reads. Any thread may use it. What is
+/// wrong with the file is a FileError that names it.
 class TableFile {
  public:
   using Take = std::function<void(const Array& rows)>;
 
+  explicit TableFile(std::filesystem::path path) : path_(std::move(path)) {}
   virtual ~TableFile() = default;
 
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   /// The rows in each group, the part of a file that can be read without the others; 0 if unknown.
-  [[nodiscard]] virtual std::vector<Index> group_rows() = 0;
+  [[nodiscard]] const std::vector<Index>& group_rows() const { return group_rows_; }
+
   /// An array of the file's type without rows.
   [[nodiscard]] virtual Array empty() = 0;
   /// Gives `take` the rows of those groups, in order, as arrays on the CPU.
-  virtual void read(std::span<const int> groups, const Step& step, const Take& take) = 0;
+  virtual void read(std::span<const int> groups, const Division& division, const Take& take) = 0;
+
+  /// Whether this is a `ParquetFile` whose columns a `GroupLoader` can read, each by itself.
+  [[nodiscard]] virtual bool reads_by_column() const { return false; }
+
+  /// The size in the file of the parsed footer that is kept, and a way to let go of that.
+  [[nodiscard]] virtual Index footer_bytes() const { return 0; }
+  virtual void forget_footer() {}
+
+ protected:
+  std::vector<Index> group_rows_;
+
+ private:
+  std::filesystem::path path_;
 };
 
-using OpenTable = std::unique_ptr<TableFile> (*)(const std::filesystem::path& path,
-                                                 const ColumnNames& columns, CallSite where);
+/// A file shares what it can with `model`, an earlier file with the same choice of columns, or
+/// null.
+using OpenTable = std::shared_ptr<TableFile> (*)(const std::filesystem::path& path,
+                                                 const ColumnNames& columns, CallSite where,
+                                                 TableFile* model);
 
-std::unique_ptr<TableFile> open_parquet(const std::filesystem::path& path,
-                                        const ColumnNames& columns, CallSite where);
-std::unique_ptr<TableFile> open_feather(const std::filesystem::path& path,
-                                        const ColumnNames& columns, CallSite where);
+std::shared_ptr<TableFile> open_parquet(const std::filesystem::path& path,
+                                        const ColumnNames& columns, CallSite where,
+                                        TableFile* model);
+std::shared_ptr<TableFile> open_feather(const std::filesystem::path& path,
+                                        const ColumnNames& columns, CallSite where,
+                                        TableFile* model);
 /// Whichever of the two the file's first bytes ask for.
-std::unique_ptr<TableFile> open_table(const std::filesystem::path& path, const ColumnNames& columns,
-                                      CallSite where);
+std::shared_ptr<TableFile> open_table(const std::filesystem::path& path, const ColumnNames& columns,
+                                      CallSite where, TableFile* model);
+
+/// The footers that may wait in memory, by their size in the files. Parsed, they take several times
+/// as much. One beyond those is parsed a second time when its file is read.
+inline constexpr Index kept_footer_bytes = Index{16} << 20;
+
+/// Opens the files side by side, for the current operation.
+/// @throws Error that of the first file that has one.
+std::vector<std::shared_ptr<TableFile>> open_all(std::span<const std::filesystem::path> paths,
+                                                 OpenTable open, const ColumnNames& columns,
+                                                 CallSite where, Readers& readers,
+                                                 const Unlocked& unlocked,
+                                                 Index footer_bytes = kept_footer_bytes);
 
 extern const FileFormat parquet_format;
 extern const FileFormat feather_format;
 extern const FileFormat table_formats;
-
-/// The cores that reading may use.
-int reading_cores();
 
 }  // namespace serrate::detail

@@ -17,6 +17,8 @@
 
 namespace serrate::detail {
 
+class Source;
+
 /// The operation that made a node.
 struct Origin {
   const char* name = "";
@@ -99,6 +101,9 @@ struct Node : NodeSpec, Locality, NodeState {
   /// The value of a size, which the worker publishes by `resolved`.
   Index value = 0;
   std::atomic<bool> resolved = false;
+
+  /// Where a sourced node comes from, for any thread. The payload owns the source.
+  std::weak_ptr<Source> source;
 };
 
 inline bool is_pending(const Node& node) { return !node.buffer && !node.resolved; }

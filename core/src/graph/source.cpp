@@ -1,14 +1,19 @@
 #include "graph/source.hpp"
 
+#include <atomic>
 #include <utility>
 
 namespace serrate::detail {
 namespace {
 
+std::atomic<Index> sources = 0;
+
 /// No recording holds the payload, which may be a whole chunk of a file.
 NodePtr from_outside(const NodeSpec& spec, std::shared_ptr<const void> payload) {
   NodePtr node = make_unique_node(spec, {});
   node->payload = std::move(payload);
+  if (is_sourced(spec))
+    node->source = std::static_pointer_cast<Source>(std::const_pointer_cast<void>(node->payload));
   return node;
 }
 
@@ -23,6 +28,12 @@ Column column_from(Primitive primitive, DType dtype, const Size& size, Index bit
 }
 
 }  // namespace
+
+Source::Source() { ++sources; }
+
+Source::~Source() { --sources; }
+
+bool Source::any_exist() { return sources > 0; }
 
 Column sourced(std::shared_ptr<Source> source, Index part, DType dtype, const Size& size) {
   return column_from(Primitive::source, dtype, size, part, std::move(source));
@@ -46,9 +57,10 @@ Column uploaded(const Buffer& buffer) {
                      std::make_shared<Buffer>(buffer));
 }
 
-Column imported(const Column& model, std::shared_ptr<const Handover> from, std::size_t number) {
-  return column_from(Primitive::imported, model.dtype(), model.size(), static_cast<Index>(number),
-                     std::move(from));
+Column imported(const Column& model, std::shared_ptr<const Handover> from, std::size_t number,
+                const std::optional<Size>& size) {
+  return column_from(Primitive::imported, model.dtype(), size.value_or(model.size()),
+                     static_cast<Index>(number), std::move(from));
 }
 
 }  // namespace serrate::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "graph/column.hpp"
@@ -11,7 +12,14 @@ namespace serrate::detail {
 /// Data that is loaded only when a worker needs it. The source numbers its own parts.
 class Source {
  public:
-  virtual ~Source() = default;
+  Source();
+  Source(const Source&) = delete;
+  Source& operator=(const Source&) = delete;
+  virtual ~Source();
+
+  /// Spares the search of a layout in a process that reads nothing lazily.
+  static bool any_exist();
+
   /// Starts to load a part, and does not block. A worker calls this for all the parts that a
   /// request needs before it fetches any.
   virtual void request(Index part) noexcept = 0;
@@ -24,6 +32,11 @@ class Source {
 
 Column sourced(std::shared_ptr<Source> source, Index part, DType dtype, const Size& size);
 Size sourced_size(std::shared_ptr<Source> source, Index part);
+
+/// Whether `sourced` or `sourced_size` has made the node.
+inline bool is_sourced(const NodeSpec& node) {
+  return node.primitive == Primitive::source || node.primitive == Primitive::source_size;
+}
 
 /// The `Source` of a node that `sourced` or `sourced_size` has made.
 Source& source_of(const Node& node);
@@ -43,6 +56,8 @@ struct Handover {
 };
 
 /// Column `number` of what another stream has been asked for; `model` is that stream's column.
-Column imported(const Column& model, std::shared_ptr<const Handover> from, std::size_t number);
+/// `size` is this stream's own name for its size, if there is one.
+Column imported(const Column& model, std::shared_ptr<const Handover> from, std::size_t number,
+                const std::optional<Size>& size = {});
 
 }  // namespace serrate::detail

@@ -95,6 +95,9 @@ class Exporter {
   ExportedNode record(const Record& record, int depth) {
     const Schema& schema = record.schema();
     ExportedNode node{"+s"};
+    if (record.size() == 0 && schema.is_tuple) node.metadata.emplace_back(empty_tuple_key, "true");
+    if (record.size() == 0 && !schema.name.empty())
+      node.metadata.emplace_back(empty_record_name_key, schema.name);
     for (std::size_t i = 0; i < record.size(); ++i) {
       ExportedNode& field = node.children.emplace_back(describe(record.field(i), depth + 1));
       field.name = schema.fields[i];

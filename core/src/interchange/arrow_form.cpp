@@ -86,6 +86,11 @@ Form strings(const ArrowNode& node, bool is_large, Flavor flavor) {
   return around(Kind::offsets, {offsets}, std::move(characters), flavor);
 }
 
+void note_fields(const ArrowNode& node, ColumnChoice& columns) {
+  columns.note(node.path());
+  for (Index i = 0; i < node.child_count(); ++i) note_fields(node.child(i), columns);
+}
+
 class Describer {
  public:
   explicit Describer(ColumnChoice& columns) : columns_(&columns) {}
@@ -133,6 +138,10 @@ class Describer {
     }
     form.schema = schema_for(names, names.size(), record_name);
     form.schema.is_tuple = is_tuple && !names.empty();
+    if (node.child_count() == 0) {
+      form.schema.is_tuple = node.metadata(empty_tuple_key).has_value();
+      form.schema.name = node.metadata(empty_record_name_key).value_or("");
+    }
     return form;
   }
 
@@ -187,6 +196,7 @@ class Describer {
 Form arrow_form(const ArrowSchema& schema, const ArrowArray* array,
                 const std::shared_ptr<const void>& owner, ColumnChoice& columns) {
   const ArrowNode root(&schema, array, owner);
+  if (!columns.takes_all()) note_fields(root, columns);
   Form form = Describer(columns).field(root, false, false);
   if (form.kind != Kind::record || form.schema.fields != std::vector<std::string>{""}) return form;
   Form column = std::move(form.contents[0]);

@@ -9,10 +9,6 @@
 namespace serrate::detail {
 namespace {
 
-bool matches(const std::string& pattern, const std::string& path) {
-  return pattern == path || fnmatch(pattern.c_str(), path.c_str(), FNM_NOESCAPE) == 0;
-}
-
 /// Whether `test` holds for a part of `path` that ends before a dot.
 template <class Test>
 bool any_ancestor(const std::string& path, const Test& test) {
@@ -51,17 +47,41 @@ std::vector<std::string> alternatives(const std::string& pattern) {
 
 }  // namespace
 
+bool ColumnChoice::Pattern::matches(const std::string& name, const std::string& path) const {
+  return name == path || (!is_literal && fnmatch(name.c_str(), path.c_str(), FNM_NOESCAPE) == 0);
+}
+
 ColumnChoice::ColumnChoice(const ColumnNames& columns) : takes_all_(!columns) {
-  if (!columns) return;
-  for (const std::string& column : *columns) {
-    for (std::string& pattern : alternatives(column)) patterns_.push_back({std::move(pattern)});
+  for (std::size_t number = 0; columns && number < columns->size(); ++number) {
+    const std::string& column = (*columns)[number];
+    for (std::string& pattern : alternatives(column)) {
+      const bool is_literal = pattern.find_first_of("*?[") == std::string::npos;
+      patterns_.push_back({.text = std::move(pattern), .column = number, .is_literal = is_literal});
+    }
+    if (patterns_.back().text != column)
+      patterns_.push_back(
+          {.text = column, .column = number, .keeps_braces = true, .is_literal = true});
+  }
+}
+
+void ColumnChoice::note(const std::string& path) {
+  std::vector<std::size_t> spelled;
+  for (Pattern& pattern : patterns_) {
+    if (pattern.text != path) continue;
+    pattern.is_literal = true;
+    if (pattern.keeps_braces) spelled.push_back(pattern.column);
+  }
+  for (const std::size_t column : spelled) {
+    std::erase_if(patterns_, [&](const Pattern& pattern) {
+      return pattern.column == column && !pattern.keeps_braces;
+    });
   }
 }
 
 bool ColumnChoice::takes(const std::string& path) {
   bool is_taken = takes_all_;
   for (Pattern& pattern : patterns_) {
-    const auto fits = [&](const std::string& part) { return matches(pattern.text, part); };
+    const auto fits = [&](const std::string& part) { return pattern.matches(pattern.text, part); };
     if (fits(path) || any_ancestor(path, fits)) is_taken = pattern.is_found = true;
   }
   return is_taken;
@@ -82,13 +102,14 @@ bool ColumnChoice::names_under(const std::string& path) const {
 
 bool ColumnChoice::looks_into(const std::string& path) const {
   return std::ranges::any_of(patterns_, [&](const Pattern& pattern) {
-    return any_ancestor(pattern.text, [&](const std::string& part) { return matches(part, path); });
+    return any_ancestor(pattern.text,
+                        [&](const std::string& part) { return pattern.matches(part, path); });
   });
 }
 
 void ColumnChoice::require_all_found(const std::string& source) const {
   for (const Pattern& pattern : patterns_) {
-    if (!pattern.is_found)
+    if (!pattern.is_found && !pattern.keeps_braces)
       fail(ErrorKind::field, text(source, " has no column ", in_quotes(pattern.text)));
   }
 }

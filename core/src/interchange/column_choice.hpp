@@ -18,6 +18,9 @@ class ColumnChoice {
   explicit ColumnChoice(const ColumnNames& columns = {});
 
   [[nodiscard]] bool takes_all() const { return takes_all_; }
+  /// Notes that the data has a field at `path`. A pattern that spells that very path then stands
+  /// for the field alone, so a reader notes all its fields before it asks which ones are chosen.
+  void note(const std::string& path);
   /// Whether the field at `path` is chosen, with all that is under it.
   bool takes(const std::string& path);
   /// The same for a field without a type, as when all its lists are empty. It also stands for any
@@ -34,7 +37,14 @@ class ColumnChoice {
  private:
   struct Pattern {
     std::string text;
+    /// Which of the user's columns the pattern comes from.
+    std::size_t column = 0;
+    /// The column as it was given, beside the patterns that its braces stand for.
+    bool keeps_braces = false;
+    bool is_literal = false;
     bool is_found = false;
+
+    [[nodiscard]] bool matches(const std::string& name, const std::string& path) const;
   };
 
   bool takes_all_;

@@ -49,6 +49,11 @@ class CopyingLink final : public abi::HostLink {
     if (bytes > 0) std::memcpy(to, from, bytes);
   }
 
+  abi::Pool& pinned() override { return pinned_; }
+  void upload_pinned(void* to, const void* from, std::size_t bytes) override {
+    upload(to, from, bytes);
+  }
+
   std::vector<std::shared_ptr<void>> download(std::span<const abi::Region> regions) override {
     std::vector<std::shared_ptr<void>> copies;
     for (const auto& [address, bytes] : regions) {
@@ -62,6 +67,7 @@ class CopyingLink final : public abi::HostLink {
 
  private:
   abi::Counters* counters_;
+  ExactPool pinned_;
 };
 
 class WideQueue final : public abi::Queue {

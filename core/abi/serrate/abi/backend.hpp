@@ -68,6 +68,12 @@ class HostLink {
   virtual ~HostLink() = default;
   /// Queues a copy to the device. `from` is not used after the call.
   virtual void upload(void* to, const void* from, std::size_t bytes) = 0;
+  /// Host memory that the device can read by itself. Any attached thread may use the pool, and a
+  /// block is to be released only once no queued work needs it.
+  virtual Pool& pinned() = 0;
+  /// Queues a copy from the `pinned` pool of any of the device's links. `from` is in use until the
+  /// next fence.
+  virtual void upload_pinned(void* to, const void* from, std::size_t bytes) = 0;
   /// Queues copies to the host. The results are valid from the next fence, and must be held
   /// until then.
   virtual std::vector<std::shared_ptr<void>> download(std::span<const Region> regions) = 0;
@@ -172,7 +178,7 @@ class Backend {
 };
 
 /// Changes with every change to the headers in this folder.
-inline constexpr int interface_version = 4;
+inline constexpr int interface_version = 5;
 
 /// What a module exports, under the name `serrate_module`. This layout never changes.
 struct Module {

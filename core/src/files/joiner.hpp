@@ -1,0 +1,35 @@
+// Joins the parts of several files into one array.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "array/operation.hpp"
+
+namespace serrate::detail {
+
+/// The parts must have types that `concatenate` can join, and no integer may be rounded by that.
+class Joiner {
+ public:
+  explicit Joiner(Operation& operation) : operation_(&operation) {}
+
+  /// @throws ValueError, naming both files, if the items cannot be joined with earlier ones.
+  void add(const Layout& items, const std::filesystem::path& path);
+  void add(const Array& part, const std::filesystem::path& path);
+
+  /// Unless the result is lazy, it is started, and an integer that would be rounded is refused now.
+  [[nodiscard]] Array finish(bool is_lazy) const;
+
+ private:
+  struct Piece {
+    Layout items;
+    std::filesystem::path path;
+  };
+
+  Operation* operation_;
+  std::vector<Piece> pieces_;
+  /// The first piece of each type.
+  std::vector<std::pair<Type, Piece>> models_;
+};
+
+}  // namespace serrate::detail

@@ -1,0 +1,179 @@
+#include "files/loaded_rows.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "array/operation.hpp"
+#include "device/host_pool.hpp"
+#include "graph/source.hpp"
+
+namespace serrate::detail {
+namespace {
+
+using Kind = ColumnNode::Kind;
+using Role = Part::Role;
+
+/// The fields of a list share its offsets and its total, and those of a record its length.
+template <class Parts>
+Layout layout_of(const ColumnTree& tree, int number, const Size& length, Parts& parts) {
+  const ColumnNode& node = tree[number];
+  if (node.kind == Kind::nulls) return make_option(truth(false), make_unknown(length));
+  const auto content = [&]() -> Layout {
+    if (node.kind == Kind::numbers) return make_leaf(parts.column({number, Role::values}, length));
+    if (node.kind == Kind::record) {
+      std::vector<Layout> fields;
+      fields.reserve(node.schema.fields.size());
+      for (int field = number + 1; field < node.end; field = tree[field].end)
+        fields.push_back(layout_of(tree, field, length, parts));
+      // A lone column without a name stands for itself.
+      if (number == 0 && fields.size() == 1 && node.schema.fields[0].empty()) return fields[0];
+      return make_record(node.schema, std::move(fields), length);
+    }
+    const auto by_offsets = [&] {
+      const Column offsets = parts.column({number, Role::offsets}, length + 1);
+      return Segments::from_offsets(offsets, length, parts.total(number));
+    };
+    const Segments lists =
+        node.flavor == Flavor::regular ? Segments::uniform(length, node.width) : by_offsets();
+    return make_list(lists,
+                     node.kind == Kind::text
+                         ? make_leaf(parts.column({number, Role::values}, lists.total()))
+                         : layout_of(tree, number + 1, lists.total(), parts),
+                     node.flavor);
+  };
+  if (!node.is_optional) return content();
+  const Column valid = parts.mask(number, length);
+  return make_option(valid, content());
+}
+
+class LazyRows final : public Source {
+ public:
+  LazyRows(std::shared_ptr<GroupLoader> loader, Index first, Index count,
+           std::shared_ptr<UseObserver> observer)
+      : loader_(std::move(loader)), first_(first), count_(count), observer_(std::move(observer)) {}
+
+  void request(Index number) noexcept override {
+    const Part part = Part::numbered(number);
+    if (observer_) observer_->note_use(loader_->tree(), part);
+    // The part of a list or record waits, since a leaf that is yet to be named may bring it along.
+    if (loader_->tree()[part.node].is_leaf()) return loader_->want({&part, 1});
+    const std::scoped_lock lock(mutex_);
+    deferred_.push_back(part);
+  }
+
+  Buffer fetch(Index number) override {
+    start_deferred(number);
+    const Part part = Part::numbered(number);
+    const Device destination = loader_->destination();
+    const Buffer whole = loader_->get(part);
+    const auto [first, end] = range_of(loader_->tree().owner_of(part));
+    const Index count = end - first + Index{part.role == Role::offsets};
+    Buffer buffer;
+    if (!whole) {
+      buffer = allocate_pooled(DType::boolean, count, destination);
+      std::fill_n(buffer.data<bool>(), count, true);
+    } else if (part.role == Role::offsets && whole.data<Index>()[first] != 0) {
+      buffer = allocate_pooled(DType::int64, count, destination);
+      const Index* from = whole.data<Index>() + first;
+      std::transform(from, from + count, buffer.data<Index>(),
+                     [base = *from](Index offset) { return offset - base; });
+    } else {
+      buffer = whole.part(count > 0 ? first : 0, count);
+    }
+    return destination == Device() ? DeviceMemory::of(Device()).account(buffer) : buffer;
+  }
+
+  Index fetch_size(Index number) override {
+    start_deferred(number);
+    const auto [first, end] = range_of(Part::numbered(number).node);
+    return end - first;
+  }
+
+ private:
+  void start_deferred(Index number) {
+    request(number);
+    std::unique_lock lock(mutex_);
+    const std::vector<Part> parts = std::exchange(deferred_, {});
+    lock.unlock();
+    loader_->want(parts);
+    if (observer_) observer_->note_fetch();
+  }
+
+  /// Which of the loader's items of a list or string belong to these rows.
+  std::pair<Index, Index> range_of(int owner) {
+    if (owner == ColumnNode::rows) return {first_, first_ + count_};
+    const auto [first, end] = range_of(loader_->tree()[owner].list);
+    const Buffer offsets = loader_->get({owner, Role::offsets});
+    return {offsets.data<Index>()[first], offsets.data<Index>()[end]};
+  }
+
+  std::shared_ptr<GroupLoader> loader_;
+  Index first_;
+  Index count_;
+  std::shared_ptr<UseObserver> observer_;
+  std::mutex mutex_;
+  std::vector<Part> deferred_;
+};
+
+struct LazyParts {
+  const GroupLoader* loader;
+  const UseObserver* observer;
+  std::shared_ptr<Source> source;
+
+  [[nodiscard]] Column column(Part part, const Size& size) const {
+    return sourced(source, part.number(), loader->tree().dtype_of(part), size);
+  }
+  [[nodiscard]] Size total(int node) const {
+    return sourced_size(source, Part{node, Role::offsets}.number());
+  }
+  [[nodiscard]] Column mask(int node, const Size& size) const {
+    // Looking up the statistics of many unused columns would cost more than a few masks do.
+    constexpr int few_nodes = 128;
+    const Part part{node, Role::mask};
+    const bool is_worth_asking = observer == nullptr || loader->tree().size() <= few_nodes ||
+                                 observer->is_in_use(loader->tree(), part);
+    const auto is_whole = [&](const RowGroup& group) { return group.promises_no_nulls(node); };
+    return is_worth_asking && std::ranges::all_of(loader->groups(), is_whole) ? truth(true)
+                                                                              : column(part, size);
+  }
+};
+
+struct LoadedParts {
+  GroupLoader* loader;
+  const std::function<void()>* poll;
+
+  [[nodiscard]] Column column(Part part, const Size& /*size*/) const {
+    const Buffer buffer = loader->get(part, *poll);
+    if (!buffer) return truth(true);
+    return Operation::current().adopt(DeviceMemory::of(Device()).account_for_caller(buffer));
+  }
+  [[nodiscard]] Size total(int node) const {
+    const Buffer offsets = loader->get({node, Role::offsets}, *poll);
+    return offsets.data<Index>()[offsets.size - 1];
+  }
+  [[nodiscard]] Column mask(int node, const Size& size) const {
+    return column({node, Role::mask}, size);
+  }
+};
+
+}  // namespace
+
+Layout lazy_rows(std::shared_ptr<GroupLoader> loader, Index first, Index count,
+                 std::shared_ptr<UseObserver> observer) {
+  LazyParts parts{loader.get(), observer.get(), nullptr};
+  parts.source = std::make_shared<LazyRows>(std::move(loader), first, count, std::move(observer));
+  return layout_of(parts.loader->tree(), 0, count, parts);
+}
+
+Layout loaded_rows(GroupLoader& loader, const std::function<void()>& poll) {
+  loader.want(loader.tree().parts());
+  LoadedParts parts{&loader, &poll};
+  try {
+    return layout_of(loader.tree(), 0, loader.rows(), parts);
+  } catch (const Error& error) {
+    // A reading thread knows nothing of the operation.
+    fail(error.facts());
+  }
+}
+
+}  // namespace serrate::detail

@@ -1,0 +1,308 @@
+#include "files/parquet_file.hpp"
+
+#include <arrow/buffer.h>
+#include <arrow/io/file.h>
+#include <arrow/table.h>
+#include <arrow/util/key_value_metadata.h>
+#include <parquet/arrow/reader.h>
+#include <parquet/arrow/schema.h>
+#include <parquet/size_statistics.h>
+#include <parquet/statistics.h>
+
+#include <algorithm>
+
+#include "array/operation.hpp"
+#include "files/parquet_depth.hpp"
+#include "interchange/arrow_c.hpp"
+#include "interchange/column_choice.hpp"
+
+namespace serrate::detail {
+namespace {
+
+namespace fs = std::filesystem;
+using parquet::arrow::SchemaField;
+using Table = std::shared_ptr<arrow::Table>;
+
+parquet::ReaderProperties page_properties() {
+  parquet::ReaderProperties properties;
+  properties.set_page_checksum_verification(true);
+  return properties;
+}
+
+parquet::ArrowReaderProperties array_properties() {
+  parquet::ArrowReaderProperties properties;
+  properties.set_list_type(arrow::Type::LARGE_LIST);
+  properties.set_binary_type(arrow::Type::LARGE_BINARY);
+  properties.set_use_threads(default_readers() > 0);
+  properties.set_pre_buffer(default_readers() > 0);
+  return properties;
+}
+
+bool have_one_schema(const parquet::FileMetaData& a, const parquet::FileMetaData& b) {
+  const auto stored = [](const parquet::FileMetaData& metadata) -> std::string_view {
+    const auto& entries = metadata.key_value_metadata();
+    const int found = entries ? entries->FindKey("ARROW:schema") : -1;
+    return found < 0 ? std::string_view() : entries->value(found);
+  };
+  return stored(a) == stored(b) && a.schema()->Equals(*b.schema());
+}
+
+template <class Visit>
+void for_each_field(const SchemaField& field, const std::string& path, const Visit& visit) {
+  visit(field, path);
+  const bool is_record = field.field->type()->storage_id() == arrow::Type::STRUCT;
+  for (const SchemaField& child : field.children)
+    for_each_field(child, is_record ? path_under(path, child.field->name()) : path, visit);
+}
+
+/// Arrow's general reader, which gives whole tables.
+class TableReader {
+ public:
+  TableReader(const FileVersion::Handle& file, const Footer& footer) : footer_(&footer) {
+    reader_ = without_throwing([&] {
+      return parquet::arrow::FileReader::Make(
+          arrow::default_memory_pool(),
+          parquet::ParquetFileReader::Open(file, page_properties(), footer.metadata),
+          array_properties());
+    });
+  }
+
+  arrow::Result<Table> decode(const std::vector<int>& groups, const std::vector<int>& columns) {
+    return without_throwing([&]() -> arrow::Result<Table> {
+      ARROW_RETURN_NOT_OK(reader_.status());
+      ARROW_ASSIGN_OR_RAISE(Table table, (*reader_)->ReadRowGroups(groups, columns));
+      ARROW_RETURN_NOT_OK(table->ValidateFull());
+      Index promised = 0;
+      for (const int group : groups) promised += footer_->metadata->RowGroup(group)->num_rows();
+      if (table->num_rows() == promised) return table;
+      return arrow::Status::Invalid("it has ", table->num_rows(), " rows instead of ", promised);
+    });
+  }
+
+  /// Arrow's errors have no position, so this looks for the first part that fails by itself.
+  std::string find_damage(std::span<const int> groups) {
+    const Footer::Choice& choice = *footer_->choice;
+    for (const int group : groups) {
+      if (decode({group}, choice.columns).ok()) continue;
+      for (std::size_t i = 0; i < choice.columns.size(); ++i) {
+        if (!decode({group}, {choice.columns[i]}).ok())
+          return text("row group ", group, ", column ", in_quotes(choice.paths[i]));
+      }
+      return text("row group ", group);
+    }
+    return {};
+  }
+
+ private:
+  const Footer* footer_;
+  arrow::Result<std::unique_ptr<parquet::arrow::FileReader>> reader_;
+};
+
+/// What `look` finds in the footer's entry for the first column under `node`. A damaged entry gives
+/// `otherwise`, and is reported if its column is read.
+template <class T, class Look>
+T look_up(const RowGroup& group, int node, T otherwise, const Look& look) {
+  const ColumnTree& tree = group.tree();
+  try {
+    const auto columns = group.footer->metadata->RowGroup(group.number);
+    return look(*columns->ColumnChunk(tree[tree.first_leaf(node)].column));
+  } catch (const parquet::ParquetException&) {
+    return otherwise;
+  }
+}
+
+}  // namespace
+
+ParquetFile::ParquetFile(const fs::path& path, const ColumnNames& columns, CallSite where,
+                         TableFile* model)
+    : ArrowFile(path, parquet_format, columns, where) {
+  if (auto* first = dynamic_cast<ParquetFile*>(model)) model_ = first->footer();
+  const parquet::FileMetaData& metadata = *footer()->metadata;
+  footer_bytes_ = metadata.size();
+  for (int group = 0; group < metadata.num_row_groups(); ++group) {
+    const Index rows = checked(without_throwing([&]() -> arrow::Result<Index> {
+                                 return metadata.RowGroup(group)->num_rows();
+                               }),
+                               "its footer");
+    if (rows < 0 || rows > INT64_MAX / INT32_MAX)
+      refuse(text("it claims ", rows, " rows"), text("row group ", group));
+    group_rows_.push_back(rows);
+  }
+  reads_by_column_ = footer_->choice->tree && has_whole_regular_lists();
+}
+
+std::shared_ptr<const Footer> ParquetFile::footer() {
+  const std::scoped_lock lock(mutex_);
+  if (footer_) return footer_;
+  std::shared_ptr<parquet::FileMetaData> metadata = parse_footer();
+  auto choice =
+      model_ && have_one_schema(*metadata, *model_->metadata) ? model_->choice : choose(*metadata);
+  return footer_ = std::make_shared<const Footer>(std::move(metadata), std::move(choice));
+}
+
+bool ParquetFile::has_footer() {
+  const std::scoped_lock lock(mutex_);
+  return footer_ != nullptr;
+}
+
+void ParquetFile::forget_footer() {
+  const std::scoped_lock lock(mutex_);
+  footer_.reset();
+}
+
+std::shared_ptr<parquet::FileMetaData> ParquetFile::parse_footer() {
+  const FileVersion::Handle file = open();
+  // A file ends with its footer, the footer's size and four letters.
+  const Index end = checked(file->GetSize()) - 8;
+  const std::string tail = end < 0 ? "" : checked(file->ReadAt(end, 8))->ToString();
+  Index size = 0;
+  for (int i = 4; i-- > 0 && tail.ends_with("PAR1");)
+    size = 256 * size + static_cast<unsigned char>(tail.at(i));
+  // A list takes two levels of the schema.
+  if (size <= end &&
+      is_schema_deeper_than(std::string_view(*checked(file->ReadAt(end - size, size))),
+                            2 * max_arrow_depth + 2)) {
+    refuse(text("the type is nested more than ", max_arrow_depth, " deep"));
+  }
+  auto parsed = without_throwing([&]() -> arrow::Result<std::shared_ptr<parquet::FileMetaData>> {
+    return parquet::ParquetFileReader::Open(file, page_properties())->metadata();
+  });
+  require_unchanged(file);
+  if (parsed.status().message().find("magic bytes") != std::string::npos)
+    refuse("it has no footer, so it is truncated or of another format");
+  return checked(std::move(parsed), "its footer");
+}
+
+std::shared_ptr<const Footer::Choice> ParquetFile::choose(const parquet::FileMetaData& metadata) {
+  parquet::arrow::SchemaManifest manifest;
+  const arrow::Status status = without_throwing([&] {
+    return parquet::arrow::SchemaManifest::Make(metadata.schema(), metadata.key_value_metadata(),
+                                                array_properties(), &manifest);
+  });
+  if (!status.ok()) refuse(status.message(), "its footer");
+  const auto walk = [&](const auto& visit) {
+    for (const SchemaField& field : manifest.schema_fields)
+      for_each_field(field, field.field->name(), visit);
+  };
+  ColumnChoice wanted(columns());
+  if (columns()) walk([&](const SchemaField&, const std::string& name) { wanted.note(name); });
+  auto choice = std::make_shared<Footer::Choice>();
+  walk([&](const SchemaField& field, const std::string& name) {
+    const bool is_untyped = field.field->type()->id() == arrow::Type::NA;
+    if (!field.is_leaf() || !(is_untyped ? wanted.takes_untyped(name) : wanted.takes(name))) return;
+    choice->columns.push_back(field.column_index);
+    choice->paths.push_back(name);
+  });
+  wanted.require_all_found(path().string());
+  choice->tree = ColumnTree::of(manifest, choice->columns);
+  return choice;
+}
+
+/// A regular list has items even where it is missing, which its columns do not hold.
+bool ParquetFile::has_whole_regular_lists() {
+  const ColumnTree& tree = *footer_->choice->tree;
+  for (int list = 0; list < tree.size(); ++list) {
+    if (tree[list].flavor != Flavor::regular) continue;
+    for (int node = list; node != tree[list].list; node = tree[node].parent) {
+      for (int group = 0; tree[node].is_optional && group < std::ssize(group_rows_); ++group) {
+        if (!RowGroup{nullptr, footer_, group}.promises_no_nulls(node)) return false;
+      }
+    }
+  }
+  return true;
+}
+
+Array ParquetFile::empty() {
+  const std::shared_ptr<const Footer> parsed = footer();
+  return convert(checked(TableReader(open(), *parsed).decode({}, parsed->choice->columns)));
+}
+
+void ParquetFile::read(std::span<const int> groups, const Division& division, const Take& take) {
+  const std::shared_ptr<const Footer> parsed = footer();
+  const FileVersion::Handle file = open();
+  TableReader reader(file, *parsed);
+  const arrow::Result<Table> table =
+      reader.decode({groups.begin(), groups.end()}, parsed->choice->columns);
+  require_unchanged(file);
+  convert(checked(table, table.ok() ? "" : reader.find_damage(groups)), division, take);
+}
+
+void ParquetFile::with_reader(const Footer& footer,
+                              const std::function<void(parquet::ParquetFileReader&)>& work,
+                              const std::function<std::string()>& place) {
+  const FileVersion::Handle file = open();
+  std::optional<std::string> problem;
+  try {
+    work(*parquet::ParquetFileReader::Open(file, page_properties(), footer.metadata));
+  } catch (const MemoryError&) {
+    throw;
+  } catch (const std::exception& error) {
+    problem = error.what();
+  }
+  require_unchanged(file);
+  if (problem) refuse(*problem, place());
+}
+
+Index RowGroup::estimate_items(int owner) const {
+  if (owner == ColumnNode::rows) return rows();
+  const Index claimed = look_up(*this, owner, Index{0}, [&](const auto& column) {
+    if (tree()[owner].kind == ColumnNode::Kind::list) return column.num_values();
+    const auto sizes = column.size_statistics();
+    const Index encoded = column.total_uncompressed_size();
+    return sizes ? sizes->unencoded_byte_array_data_bytes.value_or(encoded) : encoded;
+  });
+  return std::clamp<Index>(claimed, 0, INT64_MAX / INT32_MAX);
+}
+
+Index RowGroup::estimate_bytes(std::span<const Part> parts) const {
+  Index bytes = 0;
+  int owner = ColumnNode::rows;
+  Index items = rows();
+  for (const Part part : parts) {
+    if (part.role == Part::Role::mask) continue;
+    if (tree().owner_of(part) != owner) items = estimate_items(owner = tree().owner_of(part));
+    bytes += items * item_size(tree().dtype_of(part));
+  }
+  return bytes;
+}
+
+bool RowGroup::promises_no_nulls(int node) const {
+  return look_up(*this, node, false, [&](const auto& column) {
+    const auto level = static_cast<std::size_t>(tree()[node].level);
+    if (const auto sizes = column.size_statistics();
+        sizes && level < sizes->definition_level_histogram.size()) {
+      return sizes->definition_level_histogram[level - 1] == 0;
+    }
+    const auto statistics = column.encoded_statistics();
+    return statistics && statistics->has_null_count && statistics->null_count == 0;
+  });
+}
+
+RowGroup row_group(std::span<const std::shared_ptr<TableFile>> files, std::size_t file, int number,
+                   std::size_t ahead, Readers& readers) {
+  const auto parquet = [&](std::size_t i) {
+    return std::static_pointer_cast<ParquetFile>(files[i]);
+  };
+  if (!parquet(file)->has_footer()) {
+    std::size_t end = file;
+    for (Index bytes = 0;
+         end < files.size() && end - file <= ahead && bytes < kept_footer_bytes / 2;)
+      bytes += files[end++]->footer_bytes();
+    const auto parse = [&](Index i) {
+      try {
+        if (files[file + i]->reads_by_column()) parquet(file + i)->footer();
+      } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+        // The error is raised again in the file's own turn.
+      }
+    };
+    readers.for_each(static_cast<Index>(end - file), parse, [] {});
+  }
+  return {parquet(file), parquet(file)->footer(), number};
+}
+
+std::shared_ptr<TableFile> open_parquet(const fs::path& path, const ColumnNames& columns,
+                                        CallSite where, TableFile* model) {
+  return std::make_shared<ParquetFile>(path, columns, where, model);
+}
+
+}  // namespace serrate::detail
