@@ -19,7 +19,8 @@ def for_clang(compiler: str, flags: list[str]) -> list[str]:
     if "-xhip" in flags:  # ROCm 5's headers use names that later versions of Clang have dropped.
         extra += ["--cuda-host-only", "-D__AMDGCN_WAVEFRONT_SIZE=64"]
         extra += [f"-D__ocml_{name}_f64=__builtin_{name}" for name in ("floor", "ceil", "rint")]
-    if "-fopenmp" in flags:  # clang-tidy comes without omp.h.
+    # clang-tidy comes without omp.h and the headers of the sanitizers.
+    if "-fopenmp" in flags or "-xhip" not in flags:
         headers = subprocess.check_output([compiler, "-print-file-name=include"], text=True)
         extra.append(f"-idirafter{headers.strip()}")
     if "-include" in flags:  # It names GCC's precompiled header, which Clang cannot read.

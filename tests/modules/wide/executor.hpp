@@ -61,7 +61,7 @@ class FiberLauncher : public kernels::WideLauncher<Space, Shape> {
     }
     note_launch<Kernel>(count);
     run_teams(label, count, TeamType::size, scratch,
-              [&](const Member& member, void* block, Index tile) {
+              [&](const wide::Member& member, void* block, Index tile) {
                 kernel(TeamType(member, block), tile);
               });
   }
