@@ -22,9 +22,9 @@ target_include_directories(serrate_core SYSTEM PRIVATE
 # The package is put together in the build tree, with links to its sources.
 set(package "${PROJECT_BINARY_DIR}/python/serrate")
 set_target_properties(serrate_core PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "${package}")
-file(MAKE_DIRECTORY "${package}")
+file(MAKE_DIRECTORY "${package}/_accelerate")
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/serrate"
-     serrate/*.py serrate/*.pyi serrate/py.typed)
+     serrate/*.py serrate/_accelerate/*.py serrate/*.pyi serrate/py.typed)
 foreach(module IN LISTS modules)
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/serrate/${module}" "${package}/${module}" SYMBOLIC)
 endforeach()

@@ -7,7 +7,7 @@ use_environment() {
 }
 
 use_test_packages() {
-  locked "$deps" provide test-packages "$(cat "$deps/stamps/env" "$setup/test-requirements.txt")" \
+  locked "$deps" provide test-packages "$(cat "$deps/stamps/env" "$setup"/{test,oldest}-requirements.txt)" \
     install_test_packages
 }
 
@@ -16,7 +16,9 @@ install_test_packages() {
   quietly "$env/bin/python" -I -m pip install --constraint "$setup/requirements.txt" \
     --requirement "$setup/test-requirements.txt"
   # Inside the environment, so that they count as missing once it has been made anew.
-  mkdir -p "$env/test-packages"
+  rm -rf "$env/test-packages"
+  quietly "$env/bin/python" -I -m pip install --no-deps --target "$env/test-packages/oldest" \
+    --requirement "$setup/oldest-requirements.txt"
   ln -sfn env/test-packages "$deps/test-packages"
 }
 

@@ -12,6 +12,10 @@ run_tests() {
   cd "$root" || exit
   check "C++ tests" run_ctest "$build_dir"
   check "Python tests" python -m pytest tests/python
+  check "accelerate with the oldest libraries" \
+    env PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 PYTHONPATH="$deps/test-packages/oldest:$PYTHONPATH" \
+    python -m pytest \
+    tests/python/test_{accelerate,accelerate_physics,corrections,hist_objects}.py -k "not executors"
   run_shared_checks
   conclude
 }
@@ -36,6 +40,9 @@ run_shared_checks() {
     shared_check "the wide model on $backend" wide/run.py "${on[@]}"
     shared_check "conformance on $backend" conformance/run.py "${on[@]}" \
       --groups "$conformance_groups"
+    shared_check "unchanged analyses on $backend" unchanged/run.py "${on[@]}"
+    shared_check "unchanged analyses with only their events accelerated on $backend" \
+      unchanged/run.py "${on[@]}" --events-only
     if [[ $backend == hip ]]; then
       say "skipped the whole analysis on hip: its hand-written loop has no HIP version"
       continue

@@ -4,6 +4,7 @@ import atexit as _atexit
 import os as _os
 
 from . import _arguments, _core, errors
+from ._accelerate import accelerate
 from ._array import Array, AsyncValue, Record
 from ._arrow import from_arrow, to_arrow, to_arrow_table
 from ._awkward import from_awkward, to_awkward
@@ -22,11 +23,15 @@ from ._convert import (
 )
 from ._cumulative import cummax, cummin, cumprod, cumsum
 from ._distance import cdist
+from ._fallbacks import Fallback, fallbacks, set_fallback_policy
 from ._files import from_feather, from_parquet, to_feather, to_parquet
 from ._gradient import stop_gradient, value_and_grad
 from ._hist import to_hist
+from ._hist_axis import HistAxis
+from ._hist_object import Hist
 from ._histogram import histogram, histogram2d
 from ._json import from_json, to_json
+from ._lookup import Lookup
 from ._missing import drop_none, fill_none, firsts, is_none, mask, nan_to_none, pad_none, singletons
 from ._numbers import clip, round
 from ._parameters import parameters, with_parameter, without_parameters
@@ -114,11 +119,16 @@ __all__ = [
     "AsyncValue",
     "Cluster",
     "DeviceStatus",
+    "Fallback",
+    "Hist",
+    "HistAxis",
+    "Lookup",
     "Record",
     "Reduction",
     "Report",
     "Stream",
     "Type",
+    "accelerate",
     "accumulate",
     "all",
     "almost_equal",
@@ -153,6 +163,7 @@ __all__ = [
     "errors",
     "evaluate",
     "explain",
+    "fallbacks",
     "fields",
     "fill_none",
     "firsts",
@@ -210,6 +221,7 @@ __all__ = [
     "round",
     "run_lengths",
     "searchsorted",
+    "set_fallback_policy",
     "set_memory_limit",
     "set_wait_policy",
     "singletons",
@@ -261,6 +273,6 @@ __all__ = [
 __version__ = _core.version()
 
 _arguments.explain_refusals(globals())
-_core.set_package_folder(_os.path.dirname(__file__) + _os.sep)
+_core.skip_callers_in(_os.path.dirname(__file__) + _os.sep)
 # Continuations need the interpreter, so they must end before it does.
 _atexit.register(_core.shut_down)

@@ -10,7 +10,17 @@ from typing import Any, TextIO, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _core, _host, _numpy_functions, _pickle, _show, _to_numpy, _unsupported, errors
+from . import (
+    _core,
+    _hist_protocol,
+    _host,
+    _numpy_functions,
+    _pickle,
+    _show,
+    _to_numpy,
+    _unsupported,
+    errors,
+)
 from ._assignment import is_temporary
 from ._callers import is_called_by
 from ._options import only_defaults
@@ -134,7 +144,8 @@ class Lazy(DLPackProducer):
         except errors.FieldNotFoundError as error:
             if name in _unsupported.MEMBERS:
                 raise _unsupported.refusal(f"the member {name!r}") from None
-            raise AttributeError(error.cause + (error.file and f", in {error.file}")) from None
+            cause = error.cause + (error.file and f", in {error.file}")
+            raise AttributeError(cause + _unsupported.behavior_hint(self._handle)) from None
 
     def __setattr__(self, name: str, value: Any) -> None:
         if not name.startswith("_"):
@@ -309,6 +320,8 @@ class Array(_Assignable, ArrowProducer):
     """
 
     __slots__ = ()
+    #: Through this, `hist.Hist.fill_flattened` takes jagged arrays.
+    _histogram_module_ = _hist_protocol
 
     def __init__(
         self,

@@ -10,6 +10,7 @@ from ._array import wrap
 from ._options import only_defaults
 from ._paths import Columns, Paths, column_list, encode_paths
 from ._results import Results, Rules
+from ._root import RootFiles, are_root_files, repeatable
 
 
 class Report(NamedTuple):
@@ -39,7 +40,7 @@ def chunk_options(
 
 
 def iterate(files: Paths, *, report: bool = False, **options: Any) -> Iterator[Any]:
-    """The rows of Parquet and Arrow IPC files, a chunk at a time and in bounded memory.
+    """The rows of Parquet, Arrow IPC and ROOT files, a chunk at a time and in bounded memory.
 
     A chunk of Parquet files reads a column only when a result needs it, and later chunks then read
     that column ahead. An error in the work on a chunk names the file and the row, whenever it is
@@ -58,7 +59,16 @@ def iterate(files: Paths, *, report: bool = False, **options: Any) -> Iterator[A
             it would take more than 128 MiB or a small part of a memory limit.
         readers: The threads that read and decode; by default one for each allowed core.
         progress: Whether to draw a progress bar; by default, if standard error is a terminal.
+        tree: For ROOT files, the TTree or RNTuple; by default the only one, or "Events". Their
+            chunks are accelerated arrays of 500,000 rows, whose branches are read when used.
+        schema: For ROOT files, a schema of coffea's, which makes the chunks NanoEvents.
+        metadata: That of such events.
     """
+    if are_root_files(files := repeatable(files), options):
+        root = RootFiles(files, **options)
+        places = (Report(piece.file, piece.start, piece.stop) for piece in root.pieces)
+        events = map(root.chunk, range(len(root.pieces)))
+        return zip(events, places, strict=True) if report else events
     chunks = _core.Chunks(encode_paths(files), chunk_options(**options))
 
     def present(chunk: tuple[_core.Handle, bytes, int]) -> Any:
@@ -72,13 +82,16 @@ def iterate(files: Paths, *, report: bool = False, **options: Any) -> Iterator[A
 class FlatAnalysis:
     """An analysis as the core calls it, which remembers the nest that its results come in."""
 
-    def __init__(self, analysis: Callable[[Any], Any], combine: Rules) -> None:
+    def __init__(
+        self, analysis: Callable[[Any], Any], combine: Rules, load: Callable[[Any], Any] = wrap
+    ) -> None:
         self._analysis = analysis
+        self._load = load
         self._combine = combine
         self._latest: Results | None = None
 
-    def __call__(self, chunk: _core.Handle) -> list[tuple[_core.Handle, _core.Combine]]:
-        results = Results(self._analysis(wrap(chunk)), self._combine)
+    def __call__(self, chunk: Any) -> list[tuple[_core.Handle, _core.Combine]]:
+        results = Results(self._analysis(self._load(chunk)), self._combine)
         if self._latest is not None and results.outline != self._latest.outline:
             raise errors.ValueError(
                 f"the analysis gave {results.outline}, and before it gave {self._latest.outline}"
@@ -113,6 +126,11 @@ def accumulate(
             always be the same.
         options: Those of `iterate`.
     """
+    if are_root_files(files := repeatable(files), options):
+        root = RootFiles(files, **options)
+        flat = FlatAnalysis(analysis, combine, root.chunk)
+        totals = _core.accumulate_pieces(flat, len(root.pieces))
+        return flat.results.rebuild(totals)
     flat = FlatAnalysis(analysis, combine)
     totals = _core.accumulate(flat, encode_paths(files), chunk_options(**options))
     return flat.results.rebuild(totals)

@@ -1,6 +1,7 @@
 """One analysis on many processes."""
 
 import atexit
+import functools
 import threading
 import traceback
 import zlib
@@ -13,6 +14,7 @@ from ._chunks import FlatAnalysis, chunk_options
 from ._mpi import MpiTransport
 from ._paths import Paths, encode_paths
 from ._results import Results, Rules
+from ._root import RootFiles, are_root_files, repeatable
 from ._runtime import AsyncResult
 
 
@@ -74,20 +76,23 @@ class Cluster:
         stops all ranks early and is raised by the result. Only ``KeyboardInterrupt`` and
         ``SystemExit`` are raised by this call, on their own rank. `backend` is `device` by default.
         """
+        if are_root_files(files := repeatable(files), options):
+            return self._accumulate_root(analysis, files, combine, options)
         flat = FlatAnalysis(analysis, combine)
+        paths, settings = encode_paths(files), chunk_options(**options)
+        return _started(flat, *self._handle.accumulate(_for_ranks(flat), paths, settings))
 
-        def analyse(chunk: _core.Handle) -> list[tuple[_core.Handle, _core.Combine]]:
-            try:
-                return [*flat(chunk), _fingerprint(flat.results)]
-            except Exception as error:
-                raise _portable(error) from None
-
-        paths, choices = encode_paths(files), chunk_options(**options)
-        handle, interrupt = self._handle.accumulate(analyse, paths, choices)
-        reduction = Reduction(handle, lambda: flat.results)
-        if interrupt is not None:
-            raise interrupt
-        return reduction
+    def _accumulate_root(
+        self, analysis: Callable[[Any], Any], files: Paths, combine: Rules, options: dict[str, Any]
+    ) -> Reduction:
+        try:
+            root = RootFiles(files, **{**options, "backend": options.get("backend") or self.device})
+            load, count = root.chunk, len(root.pieces)
+        except Exception as error:
+            # The other ranks may have opened the files, and must hear of it.
+            load, count = functools.partial(_raise, error), 0
+        flat = FlatAnalysis(analysis, combine, load)
+        return _started(flat, *self._handle.accumulate_pieces(_for_ranks(flat), count))
 
     def all_reduce(self, values: Any, *, combine: Rules = None) -> Reduction:
         """Combines `values` with those of the other ranks, as `accumulate` combines chunks.
@@ -97,6 +102,29 @@ class Cluster:
         results = Results(values, combine)
         handle = self._handle.all_reduce([*results.leaves, _fingerprint(results)])
         return Reduction(handle, lambda: results)
+
+
+def _started(
+    flat: FlatAnalysis, handle: _core.Reduction, interrupt: BaseException | None
+) -> Reduction:
+    reduction = Reduction(handle, lambda: flat.results)
+    if interrupt is not None:
+        raise interrupt
+    return reduction
+
+
+def _raise(error: Exception, number: int | None) -> Any:
+    raise error
+
+
+def _for_ranks(flat: FlatAnalysis) -> Callable[[Any], list[tuple[_core.Handle, _core.Combine]]]:
+    def analyse(chunk: Any) -> list[tuple[_core.Handle, _core.Combine]]:
+        try:
+            return [*flat(chunk), _fingerprint(flat.results)]
+        except Exception as error:
+            raise _portable(error) from None
+
+    return analyse
 
 
 def _fingerprint(results: Results) -> tuple[_core.Handle, _core.Combine]:

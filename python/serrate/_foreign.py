@@ -34,6 +34,9 @@ def from_awkward(array: Any) -> _core.Handle:
 
     if not is_from(array, "awkward"):
         raise errors.TypeError(f"a {type(array).__name__} is no array of Awkward Array's")
+    if hasattr(type(array), "_serrate_handle_"):
+        accelerated: _core.Handle = array._serrate_handle_()
+        return accelerated
     layout = awkward.to_layout(array, allow_record=True)
     if isinstance(layout, awkward.record.Record):
         return from_awkward(layout.array[layout.at : layout.at + 1]).slice((0,))

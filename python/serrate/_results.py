@@ -1,13 +1,15 @@
 """The results of an analysis, in any nest of dicts, tuples and lists, as a flat list."""
 
 import weakref
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from . import _core, errors
+from ._accelerate import accelerate
 from ._array import Record, as_handle, wrap
+from ._foreign import is_from
 
 #: "sum", "min", "max" or "same", or a dict or sequence of those in the shape of the results.
 Rules: TypeAlias = "str | Mapping[Any, Rules] | Sequence[Rules] | None"
@@ -24,6 +26,12 @@ def mark_as_edges(array: Any) -> Any:
 def is_edges(array: Any) -> bool:
     """Whether `mark_as_edges` has been given this very object."""
     return id(array) in _edges
+
+
+class _Histogram(str):
+    """Stands in a skeleton where another result has its rule."""
+
+    rebuild: Callable[[_core.Handle], Any]
 
 
 class Results:
@@ -44,6 +52,15 @@ class Results:
         return _rebuild(self._skeleton, iter(handles))
 
     def _take_apart(self, nest: Any, rules: Rules) -> Any:
+        if is_from(nest, "boost_histogram") and not hasattr(type(nest), "_as_partial"):
+            nest = accelerate(nest, "cpu")
+        if hasattr(type(nest), "_as_partial"):
+            if rules not in (None, "sum"):
+                raise errors.ValueError(f"histograms are summed, and not combined by {rules!r}")
+            leaf = _Histogram("histogram")
+            array, leaf.rebuild = nest._as_partial()
+            self.leaves.append((array, _core.Combine.histogram))
+            return leaf
         if isinstance(nest, Record):
             nest = {field: nest[field] for field in nest.fields}
         if isinstance(nest, Mapping):
@@ -63,7 +80,7 @@ class Results:
                 'give its rule in combine, "sum" or "same"'
             )
         rule = "same" if is_edges(nest) else rules or "sum"
-        if not isinstance(rule, str) or rule not in _core.Combine.__members__:
+        if not isinstance(rule, str) or rule not in {"sum", "min", "max", "same"}:
             raise errors.ValueError(f"a value is combined by sum, min, max or same, not {rule!r}")
         self.leaves.append((as_handle(nest), _core.Combine[rule]))
         return rule
@@ -106,6 +123,8 @@ def _rebuild(skeleton: Any, handles: Iterator[_core.Handle]) -> Any:
     if isinstance(skeleton, dict):
         parts = {key: _rebuild(skeleton[key], handles) for key in _sorted(skeleton)}
         return {key: parts[key] for key in skeleton}
+    if isinstance(skeleton, _Histogram):
+        return skeleton.rebuild(next(handles))
     if not isinstance(skeleton, str):
         return _like(skeleton, [_rebuild(item, handles) for item in skeleton])
     value = wrap(next(handles))

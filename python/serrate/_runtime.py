@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from . import _core
+from . import _core, _fallbacks
 from ._array import ArrayLike, Lazy, as_handle, wrap
 from ._options import only_defaults
 
@@ -31,9 +31,14 @@ def devices() -> list[str]:
     return [status.name for status in device_report() if not status.problem]
 
 
+def _is_lazy(value: Any) -> bool:
+    """Whether it is serrate's own, or an accelerated array."""
+    return isinstance(value, Lazy) or hasattr(type(value), "_serrate_handle_")
+
+
 def backend(*arrays: ArrayLike) -> str | None:
     """The arrays' kind of device: "cpu", "cuda" or "hip"; None if they differ."""
-    kinds = {a.device.partition(":")[0] if isinstance(a, Lazy) else "cpu" for a in arrays}
+    kinds = {a._handle.device().partition(":")[0] if _is_lazy(a) else "cpu" for a in arrays}
     return kinds.pop() if len(kinds) == 1 else None
 
 
@@ -84,7 +89,7 @@ class AsyncResult:
 
 def evaluate(*values: ArrayLike) -> AsyncResult:
     """Starts computing the values together. Does not wait; ignores plain numbers."""
-    lazy = [value._handle for value in values if isinstance(value, Lazy)]
+    lazy = [value._handle for value in values if _is_lazy(value)]
     return AsyncResult(_core.evaluate(lazy))
 
 
@@ -98,7 +103,7 @@ def is_ready(value: AsyncResult | ArrayLike) -> bool:
     """Whether it is computed or has failed. Starts it if nothing has; does not wait."""
     if isinstance(value, AsyncResult):
         return value.is_ready()
-    return not isinstance(value, Lazy) or _core.is_ready(value._handle)
+    return not _is_lazy(value) or _core.is_ready(value._handle)
 
 
 def materialize(value: Any, *more: Any) -> Any:
@@ -211,11 +216,12 @@ def stats() -> dict[str, int]:
     """Counts for the whole process since `reset_stats`. Does not wait.
 
     They are ``launches``, ``caller_waits``, ``size_readbacks``, ``device_allocations``,
-    ``host_copies``, ``peak_bytes`` and ``bytes_in_use``.
+    ``host_copies``, ``peak_bytes``, ``bytes_in_use`` and ``fallbacks``.
     """
-    return _core.stats()
+    return {**_core.stats(), "fallbacks": _fallbacks.count()}
 
 
 def reset_stats() -> None:
     """Sets the counts to zero, and the peak to the memory that is in use."""
     _core.reset_stats()
+    _fallbacks.reset()

@@ -2,6 +2,8 @@
 
 from typing import NoReturn
 
+from . import _core
+
 NAMES = frozenset(
     {
         "ArrayBuilder",
@@ -69,6 +71,15 @@ def refusal(what: str) -> AttributeError:
     """The error for one of them."""
     return AttributeError(
         f"serrate does not support {what} of Awkward Array; to_awkward converts an array"
+    )
+
+
+def behavior_hint(handle: _core.Handle) -> str:
+    """What follows the error for a member that records lack, if their name suggests a behaviour."""
+    name = _core.record_name(handle)
+    return name and (
+        f"\n  hint: serrate's own arrays have no behaviours; for the members of {name}, "
+        "use serrate.accelerate on an awkward.Array"
     )
 
 

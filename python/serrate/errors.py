@@ -65,6 +65,10 @@ class FieldNotFoundError(IndexError):
     """Records have no such field."""
 
 
+class OutsideBinsError(IndexError, RuntimeError):
+    """A `Lookup` has no entry for a value. correctionlib raises one or the other of these bases."""
+
+
 class OverflowError(Error, builtins.OverflowError):
     """A plain integer does not fit the dtype of the array that it meets."""
 

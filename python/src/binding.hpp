@@ -24,7 +24,7 @@ struct Flag {
   operator bool() const { return is_on; }
 };
 
-/// The line of the innermost frame that is not serrate's own.
+/// The line of the innermost frame that is not serrate's own, nor in a skipped folder.
 CallSite here();
 
 /// A Python bool, int or float as a weak number, or a `Scalar`.
@@ -75,6 +75,8 @@ void bind_parameters(nb::module_& module);
 void bind_operations(nb::module_& module);
 void bind_reductions(nb::module_& module);
 void bind_functions(nb::module_& module);
+void bind_binned(nb::module_& module);
+void bind_placeholders(nb::module_& module);
 
 }  // namespace serrate::python
 

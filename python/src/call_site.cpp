@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <set>
 #include <string>
 #include <unordered_map>
@@ -9,22 +10,27 @@ namespace {
 
 /// Guarded by the GIL, and never destroyed, since errors point at the names.
 struct Files {
-  std::string package;
+  /// The starts of the names of serrate's files, and of those of libraries that call it for a user.
+  std::vector<std::string> skipped;
   std::set<std::string> names;
-  /// By a code object's own string, to which it holds a reference. Null for serrate's files.
+  /// By a code object's own string, to which it holds a reference. Null for a skipped file.
   std::unordered_map<PyObject*, const char*> seen;
 
   const char* name_of(PyObject* filename) {
     if (const auto known = seen.find(filename); known != seen.end()) return known->second;
     constexpr std::size_t most_seen = 4096;
-    if (seen.size() == most_seen) {
-      for (const auto& entry : std::exchange(seen, {})) Py_DECREF(entry.first);
-    }
+    if (seen.size() == most_seen) forget();
     const auto encoded =
         nb::steal<nb::bytes>(PyUnicode_AsEncodedString(filename, "utf-8", "replace"));
     const std::string name = encoded.c_str();
     Py_INCREF(filename);
-    return seen[filename] = name.starts_with(package) ? nullptr : names.insert(name).first->c_str();
+    const auto starts = [&](const std::string& start) { return name.starts_with(start); };
+    return seen[filename] =
+               std::ranges::any_of(skipped, starts) ? nullptr : names.insert(name).first->c_str();
+  }
+
+  void forget() {
+    for (const auto& entry : std::exchange(seen, {})) Py_DECREF(entry.first);
   }
 };
 
@@ -49,7 +55,14 @@ CallSite here() {
 }
 
 void bind_call_site(nb::module_& module) {
-  module.def("set_package_folder", [](const std::string& folder) { files().package = folder; });
+  module.def("skip_callers_in", [](const std::string& folder) {
+    files().skipped.push_back(folder);
+    files().forget();
+  });
+  module.def("caller", [] {
+    const CallSite site = here();
+    return std::pair(site.file != nullptr ? site.file : "", site.line);
+  });
 }
 
 }  // namespace serrate::python

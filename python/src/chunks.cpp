@@ -14,9 +14,25 @@ std::vector<Partial> to_partials(const Results& results) {
   return partials;
 }
 
-Analysis to_analysis(const nb::callable& function) {
-  return
-      [&function](const Array& chunk) { return to_partials(nb::cast<Results>(function(chunk))); };
+/// An `Analysis` or a `PieceAnalysis`.
+auto to_analysis(const nb::callable& function) {
+  return [&function](const auto& data) { return to_partials(nb::cast<Results>(function(data))); };
+}
+
+/// Has `start` run an analysis on a cluster, whose ranks exchange only serrate's own errors. Gives
+/// the reduction, and the interrupt that this rank must raise itself, if there was one.
+auto on_ranks(const nb::callable& function, const auto& start) {
+  const auto analysis = [&](const auto& data) {
+    try {
+      return to_analysis(function)(data);
+    } catch (const nb::python_error& error) {
+      InterruptKeeper::offer(error);
+      raise(facts_of(error));
+    }
+  };
+  InterruptKeeper keeper;
+  const Reduction reduction = start(analysis);
+  return std::pair(reduction, keeper.interrupt);
 }
 
 /// Forwards to a Python object, which is given views of the buffers and returns a callable test.
@@ -81,19 +97,17 @@ void bind_cluster(nb::module_& module) {
            [](const Cluster& self, const Results& values) {
              return self.all_reduce(to_partials(values), here());
            })
-      .def("accumulate", [](const Cluster& self, const nb::callable& function, const Paths& paths,
-                            const ChunkOptions& options) {
-        const auto analysis = [&](const Array& chunk) {
-          try {
-            return to_analysis(function)(chunk);
-          } catch (const nb::python_error& error) {
-            InterruptKeeper::offer(error);
-            raise(facts_of(error));
-          }
-        };
-        InterruptKeeper keeper;
-        const Reduction reduction = self.accumulate(analysis, to_files(paths), options, here());
-        return std::pair(reduction, keeper.interrupt);
+      .def("accumulate",
+           [](const Cluster& self, const nb::callable& function, const Paths& paths,
+              const ChunkOptions& options) {
+             return on_ranks(function, [&](const Analysis& analysis) {
+               return self.accumulate(analysis, to_files(paths), options, here());
+             });
+           })
+      .def("accumulate_pieces", [](const Cluster& self, const nb::callable& function, Index count) {
+        return on_ranks(function, [&](const PieceAnalysis& analysis) {
+          return self.accumulate_pieces(analysis, count, here());
+        });
       });
 }
 
@@ -104,7 +118,8 @@ void bind_chunks(nb::module_& module) {
       .value("sum", Combine::sum)
       .value("min", Combine::min)
       .value("max", Combine::max)
-      .value("same", Combine::same);
+      .value("same", Combine::same)
+      .value("histogram", Combine::histogram);
   nb::class_<ChunkOptions>(module, "ChunkOptions")
       .def(nb::init<ColumnNames, std::optional<std::string>, std::optional<Index>,
                     std::optional<int>, std::optional<bool>>(),
@@ -125,6 +140,9 @@ void bind_chunks(nb::module_& module) {
              [](const nb::callable& function, const Paths& paths, const ChunkOptions& options) {
                return accumulate(to_analysis(function), to_files(paths), options, here());
              });
+  module.def("accumulate_pieces", [](const nb::callable& function, Index count) {
+    return accumulate_pieces(to_analysis(function), count, here());
+  });
   bind_cluster(module);
 }
 

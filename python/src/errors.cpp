@@ -36,8 +36,10 @@ constexpr std::array classes{"ValueError",        "IndexError",         "TypeErr
 
 nb::object to_python(const Error& error) {
   const ErrorFacts& facts = error.facts();
-  const nb::object type =
-      nb::module_::import_("serrate.errors").attr(classes.at(static_cast<std::size_t>(facts.kind)));
+  const char* name = facts.kind == ErrorKind::index && facts.operation == "lookup"
+                         ? "OutsideBinsError"
+                         : classes.at(static_cast<std::size_t>(facts.kind));
+  const nb::object type = nb::module_::import_("serrate.errors").attr(name);
   nb::object exception = type(lenient(error.what()));
   exception.attr("cause") = lenient(facts.cause);
   exception.attr("list") = nb::cast(facts.list);

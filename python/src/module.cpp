@@ -17,4 +17,6 @@ NB_MODULE(_core, module) {
   bind_operations(module);
   bind_reductions(module);
   bind_functions(module);
+  bind_binned(module);
+  bind_placeholders(module);
 }

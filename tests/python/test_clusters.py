@@ -10,6 +10,7 @@ from pathlib import Path
 import awkward
 import numpy as np
 import pytest
+from accelerated import write_nanoaod
 from processes import BUILD, run
 from samples import write_events
 
@@ -297,3 +298,29 @@ def test_an_interrupt_stays_what_it_is_and_stops_the_other_ranks(tmp_path, kind)
     assert interrupted == kind
     assert other[:2] == ["ValueError", 1]
     assert kind in other[-1]
+
+
+@needs_mpi
+def test_ranks_merge_the_histograms_of_root_files(tmp_path):
+    pytest.importorskip("uproot")
+    events = write_nanoaod(tmp_path / "events.root", 90)
+    told = on_ranks(
+        2,
+        tmp_path,
+        """
+        def analysis(events):
+            sizes = ak.Hist(ak.HistAxis.integer_categories(grows=True), backend=cluster.device)
+            return sizes.fill(events.nJet)
+        total = cluster.accumulate(analysis, folder + "/events.root", step_size=4).get()
+        own = ak.Hist(ak.HistAxis.string_categories(grows=True)).fill(f"rank {cluster.rank}")
+        try:
+            name = ["events", "absent"][cluster.rank]
+            cluster.accumulate(analysis, f"{folder}/{name}.root").get()
+        except FileNotFoundError as error:
+            failed = error.rank
+        tell([sorted(zip(total.axes[0].categories, total.values())), failed,
+              cluster.all_reduce(own).get().axes[0].categories])
+        """,
+    )
+    counts = np.stack(np.unique(events.nJet.to_numpy(), return_counts=True), 1).tolist()
+    assert told == [[counts, 1, ["rank 0", "rank 1"]]] * 2

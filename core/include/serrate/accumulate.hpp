@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "serrate/chunks.hpp"
+#include "serrate/hist.hpp"
 
 namespace serrate {
 
@@ -14,7 +15,8 @@ enum class Combine : std::uint8_t {
   sum,  ///< In `int64`, `uint64` or `float64`.
   min,
   max,
-  same,  ///< They must be equal, as a histogram's edges are.
+  same,       ///< They must be equal, as a histogram's edges are.
+  histogram,  ///< They come from `Hist::to_array`, and are added as histograms.
 };
 
 /// One result of an analysis: a single value or a rectangular array of numbers, whose shape is the
@@ -24,6 +26,8 @@ struct Partial {
   Combine how = Combine::sum;
 
   Partial(Array result, Combine rule = Combine::sum) : value(std::move(result)), how(rule) {}
+  /// `Hist::from_array` makes a histogram of the total.
+  Partial(const Hist& histogram) : value(histogram.to_array()), how(Combine::histogram) {}
 };
 
 using Analysis = std::function<std::vector<Partial>(const Array& chunk)>;
@@ -43,5 +47,12 @@ using Analysis = std::function<std::vector<Partial>(const Array& chunk)>;
 [[nodiscard]] std::vector<Array> accumulate(const Analysis& analysis, const Files& files,
                                             const ChunkOptions& options = {},
                                             CallSite where = Here::current());
+
+/// An analysis that loads its own data: the piece of that number, or without a number no rows.
+using PieceAnalysis = std::function<std::vector<Partial>(std::optional<Index> piece)>;
+
+/// As `accumulate`, for data in a format that another library reads.
+[[nodiscard]] std::vector<Array> accumulate_pieces(const PieceAnalysis& analysis, Index pieces,
+                                                   CallSite where = Here::current());
 
 }  // namespace serrate

@@ -80,6 +80,10 @@ class Cluster {
                                      ChunkOptions options = {},
                                      CallSite where = Here::current()) const;
 
+  /// The same for `serrate::accumulate_pieces`.
+  [[nodiscard]] Reduction accumulate_pieces(const PieceAnalysis& analysis, Index pieces,
+                                            CallSite where = Here::current()) const;
+
   /// Combines each of `values` with those of the other ranks. Waits neither for them nor for the
   /// device.
   [[nodiscard]] Reduction all_reduce(const std::vector<Partial>& values,

@@ -10,6 +10,7 @@
 #include "array/exits.hpp"
 #include "datasets/analysis.hpp"
 #include "datasets/dealer.hpp"
+#include "datasets/pieces.hpp"
 #include "datasets/polling.hpp"
 #include "datasets/report.hpp"
 #include "datasets/totals.hpp"
@@ -121,6 +122,20 @@ class Collectives : public std::enable_shared_from_this<Collectives> {
     return {Access::wrap(state), values, shared_from_this()};
   }
 
+  /// Has `work` fill in this rank's report from what a dealer hands out, and starts combining it.
+  Reduction deal(const std::function<void(Report&, Dealer&)>& work, CallSite where) {
+    auto dealer = std::make_unique<Dealer>(transport, rounds++);
+    Report report;
+    try {
+      work(report, *dealer);
+    } catch (...) {
+      report = failure_report(where);
+      const Unlocked unlocked;
+      dealer->cancel();
+    }
+    return start(std::move(report), std::move(dealer), where);
+  }
+
   const std::shared_ptr<Transport> transport;
   const Transport::Place place;
   std::atomic<Index> rounds = 0;
@@ -162,22 +177,29 @@ Device Cluster::device() const {
 
 Reduction Cluster::accumulate(const Analysis& analysis, const Files& files, ChunkOptions options,
                               CallSite where) const {
-  auto dealer = std::make_unique<Dealer>(collectives_->transport, collectives_->rounds++);
-  Report report;
-  try {
+  const auto work = [&](Report& report, Dealer& dealer) {
     if (!options.device) options.device = device();
     if (rank() != 0) options.progress = false;
     ChunkFeed feed(files, options, where, ChunkFeed::Sizing::suits_device,
-                   {[&] { return dealer->claim(); }, size()});
+                   {[&] { return dealer.claim(); }, size()});
     report.data_set = text(counted(feed.data().rows, "row"), " in ",
                            counted(std::ssize(feed.data().pieces), "group"));
     report.results = run_analysis(analysis, feed);
-  } catch (...) {
-    report = failure_report(where);
-    const Unlocked unlocked;
-    dealer->cancel();
-  }
-  return collectives_->start(std::move(report), std::move(dealer), where);
+  };
+  return collectives_->deal(work, where);
+}
+
+Reduction Cluster::accumulate_pieces(const PieceAnalysis& analysis, Index pieces,
+                                     CallSite where) const {
+  const auto work = [&](Report& report, Dealer& dealer) {
+    const auto claim = [&] {
+      const Unlocked unlocked;
+      return dealer.claim();
+    };
+    report.data_set = counted(pieces, "piece");
+    report.results = run_pieces(analysis, pieces, claim, where);
+  };
+  return collectives_->deal(work, where);
 }
 
 Reduction Cluster::all_reduce(const std::vector<Partial>& values, CallSite where) const {

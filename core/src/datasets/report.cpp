@@ -152,7 +152,7 @@ Report decode(std::string_view bytes, CallSite where) {
   }
   read(report.data_set);
   for (Index left = read.number(); left > 0; --left) {
-    const Combine how = read.one_up_to(Combine::same);
+    const Combine how = read.one_up_to(Combine::histogram);
     report.results.emplace_back(read_value(read, where), how);
   }
   return report;

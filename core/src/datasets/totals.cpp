@@ -18,6 +18,8 @@ namespace serrate::detail {
 namespace {
 
 std::vector<Index> shape_of(const Partial& result) {
+  // A histogram may grow, and compares its axes itself.
+  if (result.how == Combine::histogram) return {};
   const Type whole = result.value.type();
   std::vector<Index> shape;
   for (const Type* type = &whole; type->kind != Type::Kind::number; type = type->contents.data()) {
@@ -84,6 +86,10 @@ void require_the_same(std::vector<Partial>& totals, const std::vector<Partial>& 
 }
 
 Array combined(const Array& earlier, const Partial& next, CallSite where) {
+  if (next.how == Combine::histogram) {
+    Hist total = Hist::from_array(earlier, where);
+    return total.add(Hist::from_array(next.value, where), where).to_array(where);
+  }
   const Array total = fit_to(earlier, next.value, where);
   const Array value = fit_to(next.value, earlier, where);
   if (next.how == Combine::sum) return total + value;
