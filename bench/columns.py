@@ -58,9 +58,14 @@ def main() -> None:
         write_wide(path, args.events, args.group_rows)
         for _ in range(args.repeats + 1):
             for way, columns in ways.items():
-                options = {"columns": columns, "backend": args.backend, "progress": False}
                 start = time.perf_counter()
-                totals = ak.accumulate(analysis, [path] * args.files, **options)
+                totals = ak.accumulate(
+                    analysis,
+                    [path] * args.files,
+                    columns=columns,
+                    backend=args.backend,
+                    progress=False,
+                )
                 times[way].append(time.perf_counter() - start)
                 results[way] = [counts.to_list() for counts in totals]
     if results["named"] != results["not named"]:

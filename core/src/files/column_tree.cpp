@@ -45,11 +45,11 @@ constexpr std::array<NumberType, 12> number_types{{
     {Id::NA, parquet::Type::INT32, DType::int32},
 }};
 
-const arrow::DataType& stored_type(const arrow::DataType& type) {
-  if (const auto* extension = dynamic_cast<const arrow::ExtensionType*>(&type))
-    return stored_type(*extension->storage_type());
-  if (const auto* dictionary = dynamic_cast<const arrow::DictionaryType*>(&type))
-    return stored_type(*dictionary->value_type());
+const arrow::DataType* stored_type(const arrow::DataType* type) {
+  if (const auto* extension = dynamic_cast<const arrow::ExtensionType*>(type))
+    return stored_type(extension->storage_type().get());
+  if (const auto* dictionary = dynamic_cast<const arrow::DictionaryType*>(type))
+    return stored_type(dictionary->value_type().get());
   return type;
 }
 
@@ -105,7 +105,7 @@ class TreeBuilder {
                      .end = number + 1,
                      .column = field.column_index,
                      .path = std::move(path)});
-    const arrow::DataType& type = stored_type(*field.field->type());
+    const arrow::DataType& type = *stored_type(field.field->type().get());
     if (field.is_leaf()) return describe_leaf(nodes.back(), type.id());
     if (type.id() == Id::STRUCT) return add_fields(number, field.children, nesting);
 

@@ -98,7 +98,8 @@ const std::vector<Index>& GroupLoader::starts_of(int owner) {
 
 void GroupLoader::start_waiting() {
   // Leaves go first, since they bring the parts above them along.
-  std::ranges::stable_partition(waiting_, [&](Part part) { return tree()[part.node].is_leaf(); });
+  std::erase_if(waiting_,
+                [&](Part part) { return tree()[part.node].is_leaf() && try_start(part); });
   std::erase_if(waiting_, [&](Part part) { return try_start(part); });
 }
 

@@ -39,7 +39,8 @@ std::vector<std::shared_ptr<TableFile>> open_all(std::span<const fs::path> paths
   const auto open_next = [&](Index number) {
     std::shared_ptr<TableFile>& file = files[number + 1];
     file = open(paths[number + 1], columns, where, files[0].get());
-    if ((kept += file->footer_bytes()) > footer_bytes) file->forget_footer();
+    const Index with_this = kept += file->footer_bytes();
+    if (with_this > footer_bytes) file->forget_footer();
   };
   try {
     readers.for_each(std::ssize(paths) - 1, open_next, [&] { unlocked.poll(); });
