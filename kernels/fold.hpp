@@ -12,8 +12,19 @@ namespace serrate::kernels {
 
 using abi::Fold;
 
+/// A list of at most this many items is folded in order, from the identity, by every kernel. So its
+/// result has the same bits wherever the list lies.
+inline constexpr int longest_in_order = 64;
+
+/// Whether the result of a fold depends on the order of its steps.
+constexpr bool rounds(Fold fold, abi::Lane lane) {
+  return (fold == Fold::sum || fold == Fold::product) &&
+         (lane == abi::Lane::f32 || lane == abi::Lane::f64);
+}
+
 template <Fold fold, class T, class Position>
 struct Monoid {
+  static constexpr bool rounds = kernels::rounds(fold, abi::lane_of(dtype_of<T>));
   static constexpr bool locates = fold == Fold::argmin || fold == Fold::argmax;
   static constexpr bool seeks_low = fold == Fold::min || fold == Fold::argmin;
 
@@ -72,16 +83,24 @@ struct Monoid {
   }
 };
 
+/// Calls `function(zero)` with the type of a lane other than `u64`.
+template <class Function>
+SERRATE_INLINE void with_ordered_lane(abi::Lane lane, const Function& function) {
+  switch (lane) {
+    case abi::Lane::f32: return function(float{});
+    case abi::Lane::f64: return function(double{});
+    case abi::Lane::i32: return function(std::int32_t{});
+    case abi::Lane::i64:
+    case abi::Lane::u64: break;
+  }
+  function(std::int64_t{});
+}
+
 /// Calls `function(constant, zero)` with `fold` as a compile-time constant and the lane's type.
 template <class Function>
 SERRATE_INLINE void with_fold(Fold fold, abi::Lane lane, const Function& function) {
   const auto typed = [&](auto constant) {
-    switch (lane) {
-      case abi::Lane::f32: return function(constant, float{});
-      case abi::Lane::f64: return function(constant, double{});
-      case abi::Lane::i32: return function(constant, std::int32_t{});
-      default: return function(constant, std::int64_t{});
-    }
+    with_ordered_lane(lane, [&](auto zero) { function(constant, zero); });
   };
   switch (fold) {
     case Fold::sum: return typed(std::integral_constant<Fold, Fold::sum>{});
@@ -89,8 +108,9 @@ SERRATE_INLINE void with_fold(Fold fold, abi::Lane lane, const Function& functio
     case Fold::min: return typed(std::integral_constant<Fold, Fold::min>{});
     case Fold::max: return typed(std::integral_constant<Fold, Fold::max>{});
     case Fold::argmin: return typed(std::integral_constant<Fold, Fold::argmin>{});
-    default: return typed(std::integral_constant<Fold, Fold::argmax>{});
+    case Fold::argmax: break;
   }
+  typed(std::integral_constant<Fold, Fold::argmax>{});
 }
 
 }  // namespace serrate::kernels

@@ -1,10 +1,10 @@
-// Histogram. Counts use integer atomics, whose order does not matter. Weights do not: each team
-// sums a fixed share of the items into bins of its own, and those are added in order.
+// Histogram. Counts use integer atomics, and weights a `DigitSum` for each bin, so the order of the
+// items never matters.
 #pragma once
 
 #include <cstdint>
 
-#include "kernels/team.hpp"
+#include "kernels/digit_sum.hpp"
 #include "serrate/abi/launch.hpp"
 
 namespace serrate::kernels {
@@ -12,7 +12,10 @@ namespace serrate::kernels {
 struct HistogramPart {
   abi::Histogram job;
   Index part_items;
-  double* part_sums;
+  DigitSum* cells;
+  /// 0 if all the parts share their cells.
+  Index part_cells;
+  Weighing halves;
 
   static constexpr int tile_items = 1024;
   static constexpr Index max_scratch_bins = 2048;
@@ -33,21 +36,17 @@ struct HistogramPart {
     auto* counts = carver.take<std::uint32_t>(scratch_bins());
     auto* totals = static_cast<AtomicIndex*>(job.totals);
     const auto limit = static_cast<std::uint64_t>(job.bins);
-    double* sums = job.weights != nullptr ? part_sums + part * job.bins : nullptr;
+    DigitSum* sums = job.weights != nullptr ? cells + part * part_cells : nullptr;
 
     share(team, scratch_bins(), [&](Index bin) { counts[bin] = 0; });
-    if (sums != nullptr) share(team, job.bins, [&](Index bin) { sums[bin] = 0; });
+    if (sums != nullptr) share(team, part_cells, [&](Index bin) { sums[bin] = DigitSum(); });
     const Index last = smaller((part + 1) * part_items, job.items);
     for (Index first = part * part_items; first < last; first += tile_items) {
       const auto items = static_cast<int>(smaller<Index>(tile_items, last - first));
       evaluate(team, job.program, {first, items, bins}, sizeof(Index), carver.rest());
       team.barrier();
       if (sums != nullptr) {
-        // Every thread reads all the items, and adds those of the bins that it owns.
-        for (int i = 0; i < items; ++i) {
-          const bool owned = bins[i] % Team::size == static_cast<unsigned>(team.rank());
-          if (owned && bins[i] < limit) sums[bins[i]] += job.weights[first + i];
-        }
+        weigh(team, sums, job.bins, bins, job.weights + first, items, halves);
       } else if (scratch_bins() > 0) {
         share(team, items, [&](int i) {
           if (bins[i] < limit) team.increment(counts + bins[i]);
@@ -65,45 +64,54 @@ struct HistogramPart {
   }
 };
 
-struct AddPartSums {
-  Index bins;
-  Index parts;
-  const double* part_sums;
-  double* totals;
+struct ClearCell {
+  DigitSum* cells;
 
-  SERRATE_INLINE void operator()(Index bin) const {
-    double total = 0;
-    for (Index part = 0; part < parts; ++part) total += part_sums[part * bins + bin];
-    totals[bin] = total;
-  }
+  SERRATE_INLINE void operator()(Index bin) const { cells[bin] = DigitSum(); }
 };
 
 template <class Launcher>
 struct Primitive<Launcher, abi::Histogram> {
+  /// Among many bins a GPU's threads seldom meet, and cells for each team would not fit its cache.
+  static bool shares_cells(const abi::Histogram& job) {
+    return Launcher::Team::size > 1 && job.bins > HistogramPart::max_scratch_bins;
+  }
+
   static Index part_items(const abi::Histogram& job) {
     constexpr Index tile = HistogramPart::tile_items;
-    constexpr Index most_sums = Index{1} << 24;
+    constexpr Index most_cells = Index{1} << 21;
     constexpr Index most_in_a_counter = Index{1} << 31;
     Index parts = Launcher::enough_teams;
-    if (job.weights != nullptr) parts = smaller(parts, larger<Index>(most_sums / job.bins, 1));
+    if (job.weights != nullptr && !shares_cells(job))
+      parts = smaller(parts, larger<Index>(smaller(most_cells, job.items / 4) / job.bins, 1));
     return smaller(larger<Index>(divide_up(job.items, parts * tile), 1) * tile, most_in_a_counter);
   }
 
   static Index parts(const abi::Histogram& job) { return divide_up(job.items, part_items(job)); }
+  static Index tables(const abi::Histogram& job) { return shares_cells(job) ? 1 : parts(job); }
 
   static std::size_t workspace(const abi::Histogram& job) {
-    return job.weights != nullptr ? Carver::bytes<double>(parts(job) * job.bins) : 0;
+    return job.weights != nullptr ? Carver::bytes<DigitSum>(tables(job) * job.bins) : 0;
   }
 
   static void run(const Launcher& launcher, const abi::Histogram& job, void* workspace) {
-    auto* part_sums = static_cast<double*>(workspace);
-    const HistogramPart kernel{job, part_items(job), part_sums};
-    launcher.tiles("serrate::histogram", parts(job),
-                   kernel.scratch() + Launcher::Team::Machine::scratch_bytes(job.program.slots),
-                   kernel);
-    if (job.weights == nullptr) return;
-    launcher.items("serrate::histogram::add", job.bins,
-                   AddPartSums{job.bins, parts(job), part_sums, static_cast<double*>(job.totals)});
+    auto* cells = static_cast<DigitSum*>(workspace);
+    const auto fill = [&](Index part_cells, Weighing halves) {
+      const HistogramPart kernel{job, part_items(job), cells, part_cells, halves};
+      launcher.tiles("serrate::histogram", parts(job),
+                     kernel.scratch() + Launcher::Team::Machine::scratch_bytes(job.program.slots),
+                     kernel);
+    };
+    if (job.weights == nullptr) return fill(0, Weighing::both);
+    if (shares_cells(job)) {
+      launcher.items("serrate::histogram::clear", job.bins, ClearCell{cells});
+      fill(0, Weighing::admit);
+      fill(0, Weighing::add);
+    } else {
+      fill(job.bins, Weighing::both);
+    }
+    MergeCells{cells, tables(job), job.bins, job.bins, job.totals}.run(launcher,
+                                                                       "serrate::histogram::add");
   }
 };
 

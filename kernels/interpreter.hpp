@@ -81,6 +81,10 @@ class Interpreter {
     }
   }
 
+  template <class Position>
+  static constexpr bool has_lookups =
+      !std::is_void_v<typename Machine::Lookups> && sizeof(Position) == 4;
+
   template <class T>
   SERRATE_INLINE auto a() const {
     return machine_.template read<T>(instruction_.a());
@@ -90,6 +94,9 @@ class Interpreter {
     return machine_.template read<T>(instruction_.b());
   }
   SERRATE_INLINE abi::Operand memory() const { return program_.operands[instruction_.operand()]; }
+
+  /// A load or gather has no `c`, and a block plan sets it where prefetching would be wasted.
+  SERRATE_INLINE bool is_cached() const { return instruction_.c() != 0; }
 
   /// A narrow constant is in the low half of its operand.
   template <class T>
@@ -175,7 +182,7 @@ class Interpreter {
     const auto limit = static_cast<int>(smaller<Index>(left, stretch_.count));
     with_storage(instruction_.storage(), [&]<class Stored, class Held>(Stored, Held) {
       const Stored* from = static_cast<const Stored*>(source.address) + stretch_.first;
-      machine_.read_ahead(from, left);
+      if (!is_cached()) machine_.read_ahead(from, left);
       machine_.write(instruction_.result(), limit,
                      [&](int, int item) { return static_cast<Held>(from[item]); });
     });
@@ -194,13 +201,27 @@ class Interpreter {
   SERRATE_INLINE void gather() const {
     const abi::Operand source = memory();
     const auto highest = static_cast<U64>(larger<Index>(source.value - 1, 0));
-    const auto last = static_cast<Position>(smaller<U64>(highest, ~Position{0}));
+    const auto last = static_cast<Position>(smaller<U64>(highest, ~Position{0} / 2));
     const auto index = a<Position>();
     with_storage(instruction_.storage(), [&]<class Stored, class Held>(Stored, Held) {
       const auto* from = static_cast<const Stored*>(source.address);
-      machine_.gather_ahead(from, index, last, stretch_.count);
-      give([&](int k) { return static_cast<Held>(from[smaller(index[k], last)]); });
+      if (!is_cached()) machine_.gather_ahead(from, index, last, stretch_.count);
+      look_up<Held>(from, index, last);
     });
+  }
+
+  // Apart from `gather`, since nvcc checks a discarded branch inside a generic lambda.
+  template <class Held, class Stored, class Positions, class Position>
+  SERRATE_INLINE void look_up(const Stored* from, const Positions& index, Position last) const {
+    const auto one = [&](int k) { return static_cast<Held>(from[smaller(index[k], last)]); };
+    if constexpr (has_lookups<Position> && sizeof(Stored) >= sizeof(Held)) {
+      machine_.write_vectors(instruction_.result(), one, [&](int k, Held* to) {
+        Machine::Lookups::gather(from, last, index + k, to);
+        return true;
+      });
+    } else {
+      give(one);
+    }
   }
 
   template <class T>
@@ -222,9 +243,9 @@ class Interpreter {
       const Position word = smaller<Position>(bit[k] / 64, last);
       return static_cast<T>(totals[word] + popcount(words[word] & ~(~U64{0} << bit[k] % 64)));
     };
-    if constexpr (!std::is_void_v<typename Machine::Ranks> && sizeof(Position) == 4) {
+    if constexpr (has_lookups<Position>) {
       machine_.write_vectors(instruction_.result(), count, [&](int k, T* to) {
-        return Machine::Ranks::write(words, totals, last, bit + k, to);
+        return Machine::Lookups::rank(words, totals, last, bit + k, to);
       });
     } else {
       give(count);

@@ -56,12 +56,12 @@ class LaneFolds {
 
   /// Folds the lists that `bounds` encloses, each in a lane and in order. Gives false, and does
   /// nothing, if one is long or a vector would reach past the tile.
-  [[gnu::always_inline]] bool side_by_side(const std::uint16_t* bounds, Result* results) const {
+  template <class Bound, class Out>
+  [[gnu::always_inline]] bool side_by_side(const Bound* bounds, Out* results) const {
     constexpr int window = 4;
-    constexpr int longest = 64;
     int steps = 0;
     for (int i = 0; i < lists; ++i) steps = larger(steps, bounds[i + 1] - bounds[i]);
-    if (steps > longest || bounds[lists - 1] + steps + window > items_) return false;
+    if (steps > longest_in_order || bounds[lists - 1] + steps + window > items_) return false;
 
     std::array<Lanes, lists / lanes> vectors;
     for (int v = 0; v < lists / lanes; ++v) vectors[v].start(bounds + v * lanes);
@@ -80,8 +80,7 @@ class LaneFolds {
   /// Folds one range. An extreme does not depend on the order, so the lanes share its items.
   [[gnu::noinline]] typename M::State operator()(int begin, int end) const {
     if constexpr (!L::seeks_extreme) {
-      // From the identity, as in a lane, so that negative zeros have one sum wherever they lie.
-      return M::append(M::identity(), tree_(begin, end));
+      return tree_(begin, end);
     } else {
       if (end - begin < lanes || std::is_same_v<T, std::int64_t>) return tree_(begin, end);
       Values best = L::load(values_ + end - lanes);
@@ -96,6 +95,8 @@ class LaneFolds {
       for (int i = 1; i < lanes; ++i) {
         value = M::seeks_low ? smaller<T>(value, best[i]) : larger<T>(value, best[i]);
       }
+      // Of two zeros, the first wins whatever their signs.
+      if (std::is_floating_point_v<T> && value == 0) return tree_(begin, end);
       const T* found = M::locates ? std::find(values_ + begin, values_ + end, value) : values_;
       return M::of(value, static_cast<int>(found - values_));
     }
@@ -111,14 +112,16 @@ class LaneFolds {
     Words left;
     Words left_at_best;
 
-    void start(const std::uint16_t* bounds) {
+    template <class Bound>
+    void start(const Bound* bounds) {
       folded = L::all(M::neutral);
       lengths = L::words([&](int lane) { return bounds[lane + 1] - bounds[lane]; });
       left = left_at_best = lengths;
     }
 
     /// Appends a vector's worth of items to each lane, if its list still has them.
-    [[gnu::always_inline]] void take(const T* values, const std::uint16_t* bounds) {
+    template <class Bound>
+    [[gnu::always_inline]] void take(const T* values, const Bound* bounds) {
       typename L::Square rows;
       for (int lane = 0; lane < lanes; ++lane) rows[lane] = L::load(values + bounds[lane]);
       for (const Values loaded : L::transposed(rows)) {
@@ -130,7 +133,8 @@ class LaneFolds {
       }
     }
 
-    void finish(Result* results) const {
+    template <class Out>
+    void finish(Out* results) const {
       if constexpr (M::locates) {
         const Words places = (lengths - left_at_best) | (lengths == 0);
         for (int lane = 0; lane < lanes; ++lane) results[lane] = L::word(places, lane);

@@ -27,7 +27,7 @@ class CellMachine {
   /// Whether to try a remainder without `fmod`.
   template <class T>
   static constexpr bool shortens_remainder = std::is_same_v<T, float>;
-  using Ranks = void;
+  using Lookups = void;
 
   /// Other teams hide the wait.
   template <class... Arguments>
@@ -143,14 +143,14 @@ class CellMachine {
 
 /// One thread holds the whole tile, in arrays that stay in its first-level cache, and each
 /// instruction is a loop that the compiler vectorises.
-template <int Items, class VectorRanks = void>
+template <int Items, class VectorLookups = void>
 class ArrayMachine {
  public:
   static constexpr int width = Items;
   template <class T>
   static constexpr bool shortens_remainder = std::is_floating_point_v<T>;
-  /// An instruction set's way to rank a whole vector of bits, if it has one.
-  using Ranks = VectorRanks;
+  /// An instruction set's way to gather or rank a whole vector at once, if it has one.
+  using Lookups = VectorLookups;
 
   static constexpr std::size_t scratch_bytes(int slots) {
     return static_cast<std::size_t>(slots) * slot_bytes;

@@ -27,12 +27,9 @@ struct PackTile {
     share(team, padded - items, [&](int i) { static_cast<std::uint8_t*>(staging)[items + i] = 0; });
     team.barrier();
 
-    // The multiplication moves the lowest bit of each of eight bytes into the top byte.
-    constexpr std::uint64_t spread = 0x0102040810204080;
     const auto* flags = static_cast<const std::uint64_t*>(staging);
     auto* bytes = reinterpret_cast<std::uint8_t*>(job.words) + first / 8;
-    share(team, padded / 8,
-          [&](int i) { bytes[i] = static_cast<std::uint8_t>(flags[i] * spread >> 56U); });
+    share(team, padded / 8, [&](int i) { bytes[i] = pack_byte(flags[i]); });
   }
 };
 

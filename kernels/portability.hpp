@@ -70,6 +70,11 @@ SERRATE_INLINE int lowest_bit(std::uint64_t word) {
 #endif
 }
 
+/// Eight flags of 0 or 1, as bits. The product has the lowest bit of each byte in its top byte.
+SERRATE_INLINE std::uint8_t pack_byte(std::uint64_t flags) {
+  return static_cast<std::uint8_t>(flags * 0x0102040810204080 >> 56U);
+}
+
 template <class T>
 SERRATE_INLINE T smaller(T a, T b) {
   return b < a ? b : a;

@@ -1,6 +1,7 @@
 // The tree by which a range of a tile is folded. Its shape fixes the order of a sum.
 #pragma once
 
+#include "kernels/fold.hpp"
 #include "kernels/merge_path.hpp"
 
 namespace serrate::kernels {
@@ -32,8 +33,9 @@ class RangeTree {
 
   SERRATE_INLINE State operator()(int begin, int end) const {
     if (begin == end) return M::identity();
-    State state = item(begin++);
-    if (end - begin >= 2 * chunk_items) {
+    // From the identity, so that negative zeros have one sum wherever they lie.
+    State state = M::rounds ? M::append(M::identity(), item(begin++)) : item(begin++);
+    if (end - begin >= (M::rounds ? longest_in_order : 2 * chunk_items)) {
       int chunk = divide_up(begin, chunk_items);
       const int last_chunk = end / chunk_items;
       state = over_items(state, begin, chunk * chunk_items);

@@ -23,6 +23,8 @@ struct Carry {
 struct Carries {
   Carry* heads;
   Carry* tails;
+  /// Null, or room for the first `longest_in_order` items of each tile, at eight bytes each.
+  void* first_items = nullptr;
 };
 
 template <class T>
@@ -150,6 +152,14 @@ struct ReduceTile {
         items.stage(team, {tile.first_item, tile.items, staging}, item_bytes(), scratch.rest(),
                     [=, &team, lists = path] { lists.load_bounds(team, tile, bounds); });
     team.barrier();
+    if constexpr (!is_light) {
+      if (to.carries.first_items != nullptr && bounds[1] <= longest_in_order) {
+        auto* kept =
+            static_cast<std::uint32_t*>(to.carries.first_items) + 2 * longest_in_order * number;
+        share(team, bounds[1] * item_bytes() / 4,
+              [&](int i) { kept[i] = static_cast<const std::uint32_t*>(values)[i]; });
+      }
+    }
     const StagedTile staged{fold, lane, number, tile, values, bounds, totals};
     if constexpr (is_light) {
       to.fold_tile(team, staged);
@@ -174,6 +184,8 @@ struct JoinCarries {
   abi::Lane lane;
   void* results;
   Carries carries;
+  /// Null if a program has computed the items.
+  const void* values;
 
   static constexpr Index few = 32;
 
@@ -234,6 +246,21 @@ struct JoinCarries {
     }
     if (tile.lists == 0) return;
 
+    if constexpr (M::rounds) {
+      // A short list goes on item by item from where the tile before has left it.
+      const Index stop = path.start(tile.first_list + 1);
+      if (span > 0 && stop - start <= longest_in_order) {
+        const T* items = values != nullptr ? static_cast<const T*>(values) + tile.first_item
+                                           : static_cast<const T*>(carries.first_items) +
+                                                 8 / sizeof(T) * longest_in_order * number;
+        using Short = Monoid<f, T, int>;
+        auto folded = Short::of(static_cast<T>(state.value), 0);
+        for (int i = 0; i < stop - tile.first_item; ++i)
+          folded = Short::append(folded, Short::of(items[i], 0));
+        static_cast<T*>(results)[tile.first_list] = folded.value;
+        return;
+      }
+    }
     state = M::merge(state, read(carries.heads[number]));
     if constexpr (M::locates) {
       static_cast<Index*>(results)[tile.first_list] = state.at == INT64_MAX ? -1 : state.at - start;
@@ -247,7 +274,15 @@ template <class Launcher>
 struct Primitive<Launcher, abi::Reduce> {
   static std::size_t workspace(const abi::Reduce& job) {
     const Index tiles = MergePath::tiles(job.segments);
-    return tiles > 1 ? MergePath::workspace(job.segments) + 2 * Carver::bytes<Carry>(tiles) : 0;
+    if (tiles <= 1) return 0;
+    return MergePath::workspace(job.segments) + 2 * Carver::bytes<Carry>(tiles) +
+           (keeps_first_items(job) ? Carver::bytes<Index>(tiles * longest_in_order) : 0);
+  }
+
+  static bool keeps_first_items(const abi::Reduce& job) {
+    const bool may_be_short =
+        job.segments.offsets != nullptr || job.segments.width <= longest_in_order;
+    return job.values == nullptr && rounds(job.fold, job.lane) && may_be_short;
   }
 
   static void run(const Launcher& launcher, const abi::Reduce& job, void* block) {
@@ -257,6 +292,7 @@ struct Primitive<Launcher, abi::Reduce> {
     const Index tiles = path.tiles();
     Carries carries{};
     if (tiles > 1) carries = {workspace.take<Carry>(tiles), workspace.take<Carry>(tiles)};
+    if (tiles > 1 && keeps_first_items(job)) carries.first_items = workspace.rest();
 
     const auto fold_tiles = [&]<class Items>(const Items& items, std::size_t slot_bytes) {
       const ReduceTile<Items> kernel{path, job.fold, job.lane, {job.results, carries}, items};
@@ -270,7 +306,7 @@ struct Primitive<Launcher, abi::Reduce> {
     if (tiles <= 1) return;
     launcher.tiles("serrate::reduce::join", divide_up<Index>(tiles, Team::size),
                    JoinCarries::scratch<Team>,
-                   JoinCarries{path, job.fold, job.lane, job.results, carries});
+                   JoinCarries{path, job.fold, job.lane, job.results, carries, job.values});
   }
 };
 

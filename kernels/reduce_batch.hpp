@@ -70,8 +70,8 @@ struct ReduceBatchJoin {
     const abi::StoredReduce job = *found.job;
     const MergePath path = table.path_of(found.number);
     if (path.tiles() <= 1 || found.tile * TeamSize >= path.tiles()) return;
-    JoinCarries{path, job.fold, job.lane, job.results, table.carries_of(found.number)}(team,
-                                                                                       found.tile);
+    JoinCarries{path, job.fold, job.lane, job.results, table.carries_of(found.number), job.values}(
+        team, found.tile);
   }
 };
 

@@ -143,6 +143,13 @@ class WideLauncher {
   using Team = TeamOf<Shape::threads>;
   using MapTeam = TeamOf<Shape::map_threads>;
 
+  /// A block's programs need many slots, and most of its columns are short.
+  struct BlockShape : Shape {
+    static constexpr int items = 4;
+    static constexpr Index items_ahead = Shape::items_ahead > 0 ? 1024 : 0;
+  };
+  using BlockTeam = WideTeam<Member, Shape::threads, BlockShape>;
+
   /// The most teams worth starting when each of them has a cost of its own.
   static constexpr Index enough_teams = 2048;
   /// The most items that are better sorted by counting than by merging; a power of two.
@@ -150,6 +157,9 @@ class WideLauncher {
 
   WideLauncher(Space space, std::atomic<Index>& launches)
       : space_(std::move(space)), launches_(&launches) {}
+
+  /// The threads that the device can hold at once.
+  int concurrency() const { return space_.concurrency(); }
 
   /// Calls `kernel(team, tile)` for each tile.
   template <class TeamType = Team, class Kernel>
@@ -252,6 +262,7 @@ class SoloLauncher {
  public:
   using Team = SoloTeam<Vectors>;
   using MapTeam = Team;
+  using BlockTeam = Team;
 
   static constexpr Index enough_teams = 128;
   static constexpr int sorted_by_counting = 32;

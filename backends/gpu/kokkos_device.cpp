@@ -17,6 +17,10 @@ std::shared_ptr<Executor> make_executor(SharedRuntime::Stream stream, abi::Count
   return std::make_shared<Executor>(Executor{{space, counters.launches}});
 }
 
-abi::Traits gpu_traits() { return traits_of<Executor::Launcher>(); }
+abi::Traits gpu_traits(const Executor& executor) {
+  // The interpreter's registers leave room for three eighths of the threads that a GPU can hold.
+  using Launcher = Executor::Launcher;
+  return traits_of<Launcher>(executor.launcher.concurrency() / 8 * 3 / Launcher::BlockTeam::size);
+}
 
 }  // namespace serrate::backend

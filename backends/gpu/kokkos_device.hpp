@@ -18,6 +18,6 @@ void stop_kokkos();
 /// executor both wait for the whole device.
 std::shared_ptr<Executor> make_executor(SharedRuntime::Stream stream, abi::Counters& counters);
 
-abi::Traits gpu_traits();
+abi::Traits gpu_traits(const Executor& executor);
 
 }  // namespace serrate::backend

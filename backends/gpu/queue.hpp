@@ -21,6 +21,7 @@ class GpuQueue final : public abi::Queue {
       : device_(device),
         stream_(Api::create_stream()),
         executor_(make_executor(stream_, counters)),
+        traits_(gpu_traits(*executor_)),
         memory_(device, stream_, Api::has_pools(device)),
         pool_({[this](std::size_t bytes) { return memory_.obtain(bytes); },
                [this](void* address, std::size_t) { memory_.give_back(address); },
@@ -29,7 +30,7 @@ class GpuQueue final : public abi::Queue {
         link_(stream_, events_, *executor_, counters),
         interop_(device, stream_) {}
 
-  abi::Traits traits() const override { return gpu_traits(); }
+  abi::Traits traits() const override { return traits_; }
   abi::Pool& pool() override { return pool_; }
   abi::ErrorChannel& errors() override { return errors_; }
   abi::HostLink* link() override { return &link_; }
@@ -67,6 +68,7 @@ class GpuQueue final : public abi::Queue {
   int device_;
   typename Api::Stream stream_;
   std::shared_ptr<Executor> executor_;
+  abi::Traits traits_;
   typename Api::StreamMemory memory_;
   CachingPool pool_;
   EventStore<Api> events_;

@@ -18,6 +18,7 @@ Index cost(const abi::Launch& launch) {
         Index steps_per_item = 8;
         if constexpr (requires { job.program; }) steps_per_item = 4 + job.program.length;
         if constexpr (std::is_same_v<Job, abi::Sort>) steps_per_item = 64;
+        if constexpr (std::is_same_v<Job, abi::Blocks>) steps_per_item = 8 * job.step_count;
         if constexpr (requires { job.segments; }) {
           return steps_per_item * job.segments.items + 16 * job.segments.lists;
         } else if constexpr (requires { job.items; }) {
@@ -79,7 +80,8 @@ class HostQueue final : public abi::Queue {
     return {.reuses_inputs = false,
             .map_slots = slots,
             .staged_slots = slots,
-            .brief_spin = std::chrono::microseconds(60)};
+            .brief_spin = std::chrono::microseconds(60),
+            .block_teams = executors_.threads};
   }
   abi::Pool& pool() override { return pool_; }
   abi::ErrorChannel& errors() override { return errors_; }

@@ -80,7 +80,9 @@ provide_host_kokkos() { provide_kokkos "kokkos-host-$(tag_of "$CXX")" -DKokkos_E
 
 provide_cuda_kokkos() {
   local host=${CUDAHOSTCXX:-$CXX}
-  NVCC_WRAPPER_DEFAULT_COMPILER=$host provide_kokkos "kokkos-cuda-$1-$(tag_of nvcc "$host")" \
+  # Through the wrapper, CMake does not learn where a compiler with its own sysroot has libdl.
+  CMAKE_LIBRARY_PATH=$(dirname "$("$host" -print-file-name=libdl.a)") \
+    NVCC_WRAPPER_DEFAULT_COMPILER=$host provide_kokkos "kokkos-cuda-$1-$(tag_of nvcc "$host")" \
     -DKokkos_ENABLE_CUDA=ON -DKokkos_ENABLE_CUDA_LAMBDA=ON \
     "-DKokkos_ARCH_${kokkos_cuda_names[$1]}=ON" \
     -DCMAKE_CXX_COMPILER="$deps/kokkos-source/bin/nvcc_wrapper"

@@ -32,6 +32,8 @@ run_lint() {
   local include='^\s*#\s*include\s*[<"]' vendor='(cuda|hip/|nvtx|roc|cub/|thrust/)'
   check "core/ includes no Kokkos or vendor header" \
     forbid "$include(Kokkos|kernels/|backends/|$vendor)" core
+  check "the folders of core/src include only those before them" \
+    python "$setup/check_include_order.py" core/src
   check "kernels/ calls no vendor API" \
     forbid "$include(backends/|$vendor)|\b(cuda|cu|hip|nvtx|roctx)[A-Z]\w*|<<<" kernels
   # These take scratch from Kokkos, which 3.4 for HIP shares among all streams without a lock.

@@ -35,7 +35,7 @@ from ._lookup import Lookup
 from ._missing import drop_none, fill_none, firsts, is_none, mask, nan_to_none, pad_none, singletons
 from ._numbers import clip, round
 from ._parameters import parameters, with_parameter, without_parameters
-from ._plan import explain, plan
+from ._plan import explain, plan, set_passes
 from ._records import is_tuple, unzip, with_field, with_name, without_field, zip
 from ._reduce import (
     all,
@@ -223,6 +223,7 @@ __all__ = [
     "searchsorted",
     "set_fallback_policy",
     "set_memory_limit",
+    "set_passes",
     "set_wait_policy",
     "singletons",
     "softmax",

@@ -192,17 +192,29 @@ def plan(function: Callable[..., Any]) -> Callable[..., Any]:
     return planned
 
 
-def explain(*values: Any) -> str:
+def explain(*values: Any, graph: bool = False) -> str:
     """Computes the arrays together, and prints which operations went into which launch.
 
     They may be in dicts, tuples and lists. What is already in memory needs no launch. This is a
     read. It also returns the text.
+
+    Args:
+        graph: Whether to show the graph of flat columns before the planner's passes, and under each
+            launch the nodes that the launch computes after them.
     """
     arrays: list[Lazy] = []
     take_apart(values, _is_lazy, arrays)
-    account = _Printed(_core.explain([array._handle for array in arrays]))
+    account = _Printed(_core.explain([array._handle for array in arrays], graph))
     print(account, end="")
     return account
+
+
+def set_passes(setting: str) -> None:
+    """Switches the planner's passes for all work that is started from now on.
+
+    No pass changes a result. `setting` is a list such as "-blocks,verify"; "" gives the defaults.
+    """
+    _core.set_passes(setting)
 
 
 class _Printed(str):

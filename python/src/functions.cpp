@@ -35,7 +35,10 @@ void bind_functions(nb::module_& module) {
     return std::pair<Array, Arrays>(value, std::move(gradient));
   });
   module.def("stop_gradient", [](const Array& array) { return stop_gradient(array, here()); });
-  module.def("explain", [](const Arrays& arrays) { return explain(arrays, here()); });
+  module.def("explain", [](const Arrays& arrays, bool graph) {
+    return explain(arrays, {.graph = graph}, here());
+  });
+  module.def("set_passes", [](const std::string& setting) { set_passes(setting); });
   nb::class_<Plan>(module, "Plan").def(nb::init<>()).def("run", &run);
 }
 

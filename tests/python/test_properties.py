@@ -180,3 +180,29 @@ def test_fusion_changes_no_result(device, seed):
     fused = run(serrate, imported(array, device), names)
     unfused = run(serrate, imported(array, device), names, lambda x: serrate.evaluate(x).wait())
     assert fused == unfused, names
+
+
+SETTINGS = [
+    *("-blocks,-cache", "-blocks,-batch", "-blocks,-keep"),
+    *("block_rows=3", "block_rows=200,-narrow", "block_rows=64,-keep", "block_rows=64,-cache"),
+]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_no_pass_changes_a_bit(device, passes, seed):
+    array, names = random_chain(2000 + seed)
+
+    def results():
+        # Sevenths round, so a sum in another order would show.
+        x = serrate.values_astype(imported(array, device), np.float32) / 7
+        steps = [x := STEPS[name](serrate, x) for name in names]
+        sums = [serrate.sum(step, axis=-1) for step in steps]
+        counts = serrate.histogram(x, 9, (-2, 2), serrate.values_astype(x, np.float64) / 3)[0]
+        serrate.evaluate(x, counts, *sums)
+        return repr([result.to_list() for result in (x, counts, *sums)])
+
+    passes("-blocks")
+    expected = results()
+    for setting in SETTINGS:
+        passes(setting)
+        assert results() == expected, (names, setting)

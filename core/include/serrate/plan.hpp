@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "serrate/array.hpp"
@@ -61,5 +62,19 @@ class Plan {
 [[nodiscard]] inline std::string explain(const Array& array, CallSite where = Here::current()) {
   return explain({&array, 1}, where);
 }
+
+struct ExplainOptions {
+  /// Also shows the graph of flat columns before the planner's passes, and under each launch the
+  /// nodes that the launch computes after them.
+  bool graph = false;
+};
+[[nodiscard]] std::string explain(std::span<const Array> arrays, const ExplainOptions& options,
+                                  CallSite where = Here::current());
+
+/// Switches the planner's passes for all work that is started from now on, to test or to measure
+/// one. No pass changes a result. `setting` is a list such as "-blocks,verify", and "" gives the
+/// defaults. It replaces that of the environment variable SERRATE_PASSES.
+/// @throws ValueError for an unknown name.
+void set_passes(std::string_view setting);
 
 }  // namespace serrate

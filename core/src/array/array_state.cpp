@@ -15,7 +15,10 @@ namespace {
 
 using Delivery = Target::Delivery;
 
-bool is_single_value(const Layout& layout) { return !layout.has_lists(); }
+/// Whether an array keeps its copy on the host, and shares the copying with others of its kind.
+bool is_small_result(const ArrayState& array, const Layout& layout) {
+  return !layout.has_lists() || array.is_tally || (!array.is_borrowing && is_small(layout));
+}
 
 std::shared_ptr<Target> make_target(const StreamState& stream, const VerdictPtr& verdict) {
   auto target = std::make_shared<Target>();
@@ -74,7 +77,7 @@ std::vector<Submitted> submit(std::span<const ArrayPtr> arrays, Delivery deliver
                              .watched = arrays[i]->contents.watched};
       if (!whole) continue;
       arrays[i]->started = results[i].started;
-      if (delivery == Delivery::none && is_single_value(*results[i].layout)) {
+      if (delivery == Delivery::none && is_small_result(*arrays[i], *results[i].layout)) {
         stream.unread_values().add(arrays[i]);
       }
     }
@@ -105,17 +108,31 @@ std::optional<Layout> already_on_host(ArrayState& array) {
   return is_resident(contents.layout) ? std::optional(contents.layout) : std::nullopt;
 }
 
-/// Other values of the stream that are ready on a GPU, which can share a copy for nothing.
-std::vector<ArrayPtr> ready_values(StreamState& stream, std::span<const ArrayPtr> besides) {
-  constexpr std::size_t most = 127;
+/// The stream's other small results that will be ready when the first of `asked` is, and so can
+/// share its copy and its wait.
+std::vector<ArrayPtr> companions(std::span<const ArrayPtr> asked) {
+  constexpr std::size_t most = 1023;
+  StreamState& stream = *asked[0]->stream;
+  std::optional<Started> first = started_of(*asked[0]);
+  if (!first && asked[0]->is_tally) {
+    std::vector<ArrayPtr> tallies = stream.unstarted_tallies().take();
+    std::erase_if(tallies,
+                  [&](const ArrayPtr& other) { return std::ranges::count(asked, other) > 0; });
+    tallies.insert(tallies.end(), asked.begin(), asked.end());
+    if (tallies.size() > asked.size()) start(tallies);
+    first = started_of(*asked[0]);
+  }
   std::vector<ArrayPtr> ready;
   for (const ArrayPtr& value : stream.unread_values().take(most)) {
-    if (std::ranges::find(besides, value) != besides.end()) continue;
+    if (std::ranges::find(asked, value) != asked.end()) continue;
     const std::scoped_lock lock(value->mutex);
-    if (!value->started->completion->is_set()) {
-      stream.unread_values().add(value);
-    } else if (!value->on_host && !value->started->failure()) {
+    const Started& started = *value->started;
+    if (started.completion->is_set()) {
+      if (!value->on_host && !started.failure()) ready.push_back(value);
+    } else if (first && started.completion == first->completion) {
       ready.push_back(value);
+    } else {
+      stream.unread_values().add(value);
     }
   }
   return ready;
@@ -140,6 +157,15 @@ Contents transfer_lazily(ArrayState& array, StreamState& to, Delivery delivery) 
 }
 
 }  // namespace
+
+bool is_small(const Layout& layout) {
+  constexpr Index most_items = 2048;
+  const Layout content = unwrap(layout).content;
+  const List* list = as_lists(content);
+  if (list == nullptr) return content.as<Leaf>() != nullptr;
+  return list->is_regular() && list->segments.total().known_or(INT64_MAX) <= most_items &&
+         is_small(list->content);
+}
 
 std::vector<Started> start(std::span<const ArrayPtr> arrays) {
   std::vector<Started> work;
@@ -223,9 +249,8 @@ std::vector<Layout> read(std::span<const ArrayPtr> arrays, const char* reader, C
                 array->stream->device() != Device();
   }
   const std::size_t asked_for = wanted.size();
-  if (asked_for > 0 && is_single_value(wanted[0]->layout())) {
-    for (ArrayPtr& value : ready_values(*wanted[0]->stream, wanted))
-      wanted.push_back(std::move(value));
+  if (asked_for > 0 && is_small_result(*wanted[0], wanted[0]->layout())) {
+    for (ArrayPtr& value : companions(wanted)) wanted.push_back(std::move(value));
   }
 
   const std::vector<Submitted> results = submit(wanted, Delivery::on_host, true);
@@ -243,7 +268,7 @@ std::vector<Layout> read(std::span<const ArrayPtr> arrays, const char* reader, C
   for (std::size_t i = 0; i < results.size(); ++i) {
     if (results[i].started.failure()) continue;
     const Layout layout = delivered(results[i]);
-    if (is_single_value(layout)) {
+    if (is_small_result(*wanted[i], *results[i].layout)) {
       const std::scoped_lock lock(wanted[i]->mutex);
       wanted[i]->on_host = layout;
     }

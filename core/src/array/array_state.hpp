@@ -35,11 +35,13 @@ struct ArrayState {
   Provenance provenance;
   /// Whether it depends on memory that another library has lent, and may write to later.
   bool is_borrowing = false;
+  /// Whether the array is small, and a histogram or made of one. Set once, likewise.
+  bool is_tally = false;
 
   std::mutex mutex;
   Contents contents;
   std::optional<Started> started;
-  /// A single value keeps what was read, so that it is copied once.
+  /// A small result keeps what was read, so that it is copied once.
   std::optional<Layout> on_host;
   /// The views that other streams of the device have of it, by their ids.
   std::vector<std::pair<std::uint64_t, Contents>> shared;
@@ -58,6 +60,9 @@ struct ArrayState {
 };
 
 using ArrayPtr = std::shared_ptr<ArrayState>;
+
+/// Whether a layout is a single value, or a few numbers in regular dimensions of known sizes.
+bool is_small(const Layout& layout);
 
 /// Gives the arrays to their workers, unless they have them. Does not wait.
 std::vector<Started> start(std::span<const ArrayPtr> arrays);

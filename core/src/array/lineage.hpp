@@ -25,6 +25,7 @@ class Lineage {
 
   /// Notes that the operation's results have a fixed size, however many rows it is given.
   void summarize() { summarizes_ = true; }
+  [[nodiscard]] bool summarizes() const { return summarizes_; }
 
   /// `keeps_to_rows` is what the operation's `BuildScope` says.
   [[nodiscard]] Provenance of(const Layout& result, bool keeps_to_rows) const;

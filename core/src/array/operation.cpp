@@ -47,6 +47,12 @@ std::shared_ptr<StreamState> stream_for(const Operands& operands, const char* na
   return StreamState::current(device.value_or(Device()));
 }
 
+/// Whether the numbers of a small layout may be those of another array, and change with them.
+bool is_view(const Layout& layout) {
+  const Node::Kind kind = innermost(layout).as<Leaf>()->values.node()->kind;
+  return kind == Node::Kind::stored || kind == Node::Kind::shift;
+}
+
 /// An array's outer dimension is regular, also if the array as a whole may be missing. Parameters
 /// belong to its items or to a single record, so the nodes around those have none.
 Layout with_regular_outside(const Layout& layout) {
@@ -101,6 +107,7 @@ void Operation::add(const Array& operand) {
     guard_exit(state->layout(), Exit::transfer, origin_.name, origin_.site);
   add(operand.device() == stream_->device() ? operand_on(state, *stream_)
                                             : transfer(state, *stream_));
+  tallies_ = tallies_ || state->is_tally;
   is_borrowing_ = is_borrowing_ || (state->is_borrowing && operand.device() == stream_->device());
   lineage_.add(*state, layouts_.back(), *stream_);
 }
@@ -167,10 +174,13 @@ Array Operation::finish(const Layout& layout) const {
   auto state = std::make_shared<ArrayState>(
       stream_, Contents{with_regular_outside(layout), verdicts_[0], depth_, since_, watched_});
   state->is_borrowing = is_borrowing_;
+  state->is_tally =
+      (tallies_ || lineage_.summarizes()) && is_small(state->contents.layout) && !is_view(layout);
   state->provenance = lineage_.of(state->contents.layout, scope_.keeps_to_rows());
   for (Recording* recording : Recording::active()) recording->note_result(state);
   if (outer_ != nullptr) return Access::wrap(std::move(state));
   if (!layout.has_lists() || state->provenance.is_summary) stream_->unstarted_values().add(state);
+  if (state->is_tally && Recording::active().empty()) stream_->unstarted_tallies().add(state);
   Array result = Access::wrap(std::move(state));
   if (raises_at_each_call()) evaluate(result).wait(origin_.site);
   return result;

@@ -47,6 +47,10 @@ class Operation final : CheckScope {
 
   [[nodiscard]] Lineage& lineage() { return lineage_; }
 
+  /// Notes that the operation's small results, such as histograms, are best computed together with
+  /// those of other such operations.
+  void tally() { tallies_ = true; }
+
   /// A single value that may be missing, such as a maximum, loses its option if another operand is
   /// an array, so that the result's type does not gain one. If it is missing, the operation fails
   /// when it is read, unless it `joins_items`, the innermost ones, and there are none.
@@ -89,6 +93,7 @@ class Operation final : CheckScope {
   std::vector<Layout> layouts_;
   mutable std::vector<VerdictPtr> verdicts_;
   bool is_borrowing_ = false;
+  bool tallies_ = false;
   int depth_ = 0;
   Index since_ = INT64_MAX;
   VerdictPtr watched_;

@@ -8,10 +8,10 @@
 
 #include "device/allowance.hpp"
 #include "device/counters.hpp"
+#include "device/hooks.hpp"
 #include "device/modules.hpp"
 #include "device/process.hpp"
 #include "serrate/error.hpp"
-#include "stream/stream_state.hpp"
 #include "support/text.hpp"
 
 namespace serrate {
@@ -99,7 +99,7 @@ std::shared_ptr<void> DeviceMemory::try_allocate(const std::shared_ptr<abi::Queu
 Buffer DeviceMemory::allocate_for_caller(DType dtype, Index count) {
   const Index bytes = bytes_for(dtype, count);
   if (!try_charge(bytes)) {
-    if (bytes <= limit_) StreamState::wait_for_all();
+    if (const auto wait = wait_for_streams.load(); wait != nullptr && bytes <= limit_) wait();
     if (!try_charge(bytes)) refuse(bytes);
   }
   constexpr std::size_t huge_page = std::size_t{2} << 20U;

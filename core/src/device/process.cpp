@@ -6,19 +6,14 @@
 #include <cstdlib>
 #include <mutex>
 
-#include "device/modules.hpp"
+#include "device/hooks.hpp"
 #include "serrate/error.hpp"
-#include "stream/continuations.hpp"
-#include "stream/stream_state.hpp"
-#include "support/trace.hpp"
+#include "serrate/stream.hpp"
 
-namespace serrate {
-namespace detail {
+namespace serrate::detail {
 namespace {
 
 std::atomic<bool> forked = false;
-std::atomic<bool> ending = false;
-std::atomic<bool> ended = false;
 
 }  // namespace
 
@@ -36,21 +31,9 @@ void require_running() {
            .cause = "serrate cannot be used in a process that was forked after its first use",
            .hint = "start processes with 'spawn' or 'forkserver', or fork before using serrate"});
   }
-  if (ended.load(std::memory_order_relaxed)) {
+  if (has_shut_down.load(std::memory_order_relaxed)) {
     raise({.kind = ErrorKind::device, .cause = "serrate has shut down"});
   }
 }
 
-}  // namespace detail
-
-void shut_down() {
-  if (detail::is_forked() || detail::ending.exchange(true)) return;
-  detail::StreamState::drain_all();
-  detail::finish_continuations();
-  detail::ended = true;
-  detail::StreamState::close_all();
-  detail::shut_down_modules();
-  detail::finish_trace();
-}
-
-}  // namespace serrate
+}  // namespace serrate::detail

@@ -16,7 +16,7 @@ class Assembler {
         reuses_inputs_(reuses_inputs),
         max_slots_(max_slots) {}
 
-  std::optional<abi::Program> run() {
+  std::optional<abi::Program> run(int* operands) {
     const auto count = static_cast<int>(steps_.size());
     for (int i = 0; i < count; ++i) {
       for (const int input : {steps_[i].a, steps_[i].b, steps_[i].c}) {
@@ -26,6 +26,7 @@ class Assembler {
     for (int i = 0; i < count; ++i) {
       if (!steps_[i].is_constant) encode(i);
     }
+    if (operands != nullptr) *operands = operands_;
     return fits_ ? std::optional(program_) : std::nullopt;
   }
 
@@ -105,8 +106,8 @@ class Assembler {
 }  // namespace
 
 std::optional<abi::Program> assemble(const std::vector<Step>& steps, bool reuses_inputs,
-                                     int max_slots) {
-  return Assembler(steps, reuses_inputs, max_slots).run();
+                                     int max_slots, int* operands) {
+  return Assembler(steps, reuses_inputs, max_slots).run(operands);
 }
 
 }  // namespace serrate::detail

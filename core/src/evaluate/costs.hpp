@@ -1,4 +1,4 @@
-// What the evaluator takes an expression to cost, in loads or cheap instructions for each item.
+// What the planner takes an expression to cost, in loads or cheap instructions for each item.
 #pragma once
 
 #include "graph/node.hpp"
@@ -7,6 +7,12 @@ namespace serrate::detail {
 
 /// The most that is no dearer to compute again than to store and load.
 inline constexpr Index cheap = 3;
+
+/// The one rule of the pass "keep": whether to store an expression of this `cost` and this many
+/// `items`, of which programs would otherwise compute `reads`. Storing may take a `launch`.
+inline bool is_worth_keeping(Index cost, Index items, Index reads, Index launch) {
+  return cost > cheap && reads > items + items / 4 && reads - items > launch / cost;
+}
 
 /// How many values of its first input a fused node reads for each of its own.
 inline Index reads_per_item(const Node& node) {

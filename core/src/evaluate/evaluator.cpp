@@ -8,7 +8,6 @@
 #include "evaluate/assembler.hpp"
 #include "evaluate/costs.hpp"
 #include "evaluate/primitives.hpp"
-#include "evaluate/schedule.hpp"
 
 namespace serrate::detail {
 namespace {
@@ -19,19 +18,6 @@ using Kind = Node::Kind;
 /// An expression above this is kept when it is needed for a second time.
 constexpr Index worth_keeping = 6;
 
-/// Sets a flag while it lasts.
-class Raised {
- public:
-  explicit Raised(bool& flag) : flag_(&flag), before_(std::exchange(flag, true)) {}
-  Raised(const Raised&) = delete;
-  Raised& operator=(const Raised&) = delete;
-  ~Raised() { *flag_ = before_; }
-
- private:
-  bool* flag_;
-  bool before_;
-};
-
 }  // namespace
 
 void Evaluator::finish(Node& node, Buffer buffer) {
@@ -40,18 +26,25 @@ void Evaluator::finish(Node& node, Buffer buffer) {
   node.payload.reset();
 }
 
+void Evaluator::finish(Node& size, Index value) {
+  size.value = value;
+  size.inputs = {};
+  size.payload.reset();
+  size.resolved.store(true, std::memory_order_release);
+}
+
 Index Evaluator::resolve(const Size& size) {
   if (size.is_resolved()) return size.resolved();
   Node& node = *size.node();
+  const auto input = [&](std::size_t number) {
+    return resolve(size_from(Column(node.inputs[number])));
+  };
   if (node.primitive != Primitive::none) {
-    node.value = measure(*this, node);
+    finish(node, measure(*this, node));
   } else {
-    const Index a = resolve(size_from(Column(node.inputs[0])));
-    node.value = compute_size(node.op, a, resolve(size_from(Column(node.inputs[1]))));
+    const Index first = input(0);
+    finish(node, compute_size(node.op, first, input(1)));
   }
-  node.inputs = {};
-  node.payload.reset();
-  node.resolved.store(true, std::memory_order_release);
   return node.value;
 }
 
@@ -73,18 +66,11 @@ bool Evaluator::is_within_reach(Node& node) {
   return true;
 }
 
-void Evaluator::schedule_if_wide(std::span<const Column> columns, std::span<const Fault> faults) {
+void Evaluator::batch_if_wide(std::span<const Column> columns, std::span<const Fault> faults) {
   if (is_surveyed_) return;
   std::vector<Column> wanted(columns.begin(), columns.end());
   for (const Fault& fault : faults) wanted.push_back(fault.column);
-  Survey survey(wanted, new_walk());
-  if (!survey.is_wide(columns, launcher_->traits().costs)) return;
-  if (const std::vector<Size> sizes = survey.open_sizes(); !sizes.empty()) {
-    for (const Size& size : sizes) resolve(size);
-    survey = Survey(wanted, new_walk());
-  }
-  const Raised surveyed(is_surveyed_);
-  run_schedule(*this, survey, wanted, columns.size());
+  planner_.batch(wanted, columns.size());
 }
 
 Index Evaluator::cost(Node& node, std::uint64_t walk) {
@@ -98,51 +84,52 @@ Index Evaluator::cost(Node& node, std::uint64_t walk) {
   return node.cost;
 }
 
-bool Evaluator::is_better_kept(Node& node, const Plan& plan) {
+bool Evaluator::is_better_kept(Node& node, const Walk& walk) {
+  if (!planner_.passes().has(Pass::keep)) return false;
   const Index size = resolve(node.size);
-  const Index each = cost(node, plan.walk);
+  const Index each = cost(node, walk.number);
   // A single value is a shade dearer to keep, since it needs a launch for so little.
   if (each <= (size == 1 ? worth_keeping : cheap)) return false;
   // Keeping saves only time, and must not be what exhausts the memory.
   if (size > launcher_->stream().memory->limit() / 8 / item_size(node.dtype)) return false;
   const bool is_repeated =
-      plan.items > size + size / 4 && (plan.items - size) > launcher_->traits().costs.launch / each;
-  const bool is_reused = node.computed >= size && 2 * plan.items >= size && each > worth_keeping;
+      is_worth_keeping(each, size, walk.items, launcher_->traits().costs.launch);
+  const bool is_reused = node.computed >= size && 2 * walk.items >= size && each > worth_keeping;
   return is_repeated || is_reused;
 }
 
-void Evaluator::visit(const NodePtr& node, Plan& plan, bool may_keep) {
+void Evaluator::visit(const NodePtr& node, Walk& walk, bool may_keep) {
   if (node->kind == Kind::size) {
     resolve(Size(node));
     return;
   }
-  if (node->buffer || std::exchange(node->visited, plan.walk) == plan.walk) return;
+  if (node->buffer || std::exchange(node->visited, walk.number) == walk.number) return;
   if (node->kind == Kind::primitive) return evaluate_primitive(node);
   resolve(node->start);
   // A shift or a fill adds no work, so the choice is left to what is under it.
   const bool is_transparent = node->kind == Kind::shift || node->kind == Kind::fill;
-  if (may_keep && !is_transparent && !node->inputs.empty() && is_better_kept(*node, plan)) {
-    plan.kept.emplace_back(node);
+  if (may_keep && !is_transparent && !node->inputs.empty() && is_better_kept(*node, walk)) {
+    walk.kept.emplace_back(node);
     return;
   }
   if (node->kind == Kind::search && !node->buffer) buffer(Column(node->inputs[0]));
   // Evaluating one input may give this node a buffer, and it then lets go of the others.
-  for (std::size_t i = 0; i < node->inputs.size(); ++i) visit(NodePtr(node->inputs[i]), plan, true);
+  for (std::size_t i = 0; i < node->inputs.size(); ++i) visit(NodePtr(node->inputs[i]), walk, true);
 }
 
 void Evaluator::prepare(std::span<const Root> roots, Index items) {
-  Plan plan{items, ++walks_};
+  Walk walk{items, ++walks_};
   for (const Root& root : roots) {
     // A stored root is on its way to memory in any case.
-    visit(root.value, plan, root.sink == Op::stage);
-    if (root.positions) visit(root.positions, plan, true);
+    visit(root.value, walk, root.sink == Op::stage);
+    if (root.positions) visit(root.positions, walk, true);
   }
-  if (!plan.kept.empty()) materialize(plan.kept);
+  if (!walk.kept.empty()) materialize(walk.kept);
 }
 
 void Evaluator::prepare(const Column& column) {
-  schedule_if_wide({}, std::array{Fault{column, 0}});
-  const Raised surveyed(is_surveyed_);
+  batch_if_wide({}, std::array{Fault{column, 0}});
+  const Surveyed surveyed(*this);
   prepare(std::array{Root{column.node(), Op::check}}, resolve(column.size()));
 }
 
@@ -165,8 +152,8 @@ bool Evaluator::try_view(Node& node) {
 }
 
 void Evaluator::materialize(std::span<const Column> columns, std::span<const Fault> faults) {
-  schedule_if_wide(columns, faults);
-  const Raised surveyed(is_surveyed_);
+  batch_if_wide(columns, faults);
+  const Surveyed surveyed(*this);
   std::map<Index, std::vector<Root>> by_size;
   for (const Fault& fault : faults) {
     by_size[resolve(fault.column.size())].push_back(
@@ -241,15 +228,7 @@ std::optional<abi::Program> Evaluator::compile(std::span<const Root> roots, Inde
     program->faults = launcher_->queue().errors().record();
     for (const auto& [node, instructions] : lowering.inlined()) node->computed += items;
   } else if (part != nullptr) {
-    // A long chain is cut as late as it can be, and an expression that is too wide in the middle.
-    const int ideal = is_short ? lowering.instructions() / 2 : lowering.instructions();
-    int best = INT32_MAX;
-    for (const auto& [node, instructions] : lowering.inlined()) {
-      if (node != roots[0].value && instructions > 0 && std::abs(instructions - ideal) < best) {
-        best = std::abs(instructions - ideal);
-        *part = Column(node);
-      }
-    }
+    *part = Column(lowering.best_part([&](const NodePtr& node) { return node != roots[0].value; }));
   }
   return program;
 }

@@ -1,19 +1,19 @@
-// Evaluates a stream's graph on its worker, and decides what is fused and what is kept.
+// Evaluates a stream's graph on its worker: on demand, and for the passes of its planner.
 #pragma once
 
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "evaluate/journal.hpp"
 #include "evaluate/launcher.hpp"
 #include "evaluate/lowering.hpp"
+#include "evaluate/planner.hpp"
 #include "graph/column.hpp"
 #include "serrate/abi/launch.hpp"
 
 namespace serrate::detail {
-
-struct Routine;
 
 class Evaluator {
  public:
@@ -23,9 +23,27 @@ class Evaluator {
     int number;
   };
 
-  explicit Evaluator(Launcher& launcher) : launcher_(&launcher) {}
+  explicit Evaluator(Launcher& launcher) : launcher_(&launcher), planner_(*this) {}
+  Evaluator(const Evaluator&) = delete;
+  Evaluator& operator=(const Evaluator&) = delete;
+
+  /// While one lasts, the graph that is evaluated has been looked at as a whole.
+  class Surveyed {
+   public:
+    explicit Surveyed(Evaluator& evaluator)
+        : flag_(&evaluator.is_surveyed_), before_(std::exchange(*flag_, true)) {}
+    Surveyed(const Surveyed&) = delete;
+    Surveyed& operator=(const Surveyed&) = delete;
+    ~Surveyed() { *flag_ = before_; }
+
+   private:
+    bool* flag_;
+    bool before_;
+  };
 
   [[nodiscard]] Launcher& launcher() const { return *launcher_; }
+
+  [[nodiscard]] Planner& planner() { return planner_; }
 
   /// May wait for the device.
   Index resolve(const Size& size);
@@ -62,41 +80,41 @@ class Evaluator {
   std::uint64_t new_walk() { return ++walks_; }
   /// Gives a node its value, and lets go of what led to it.
   static void finish(Node& node, Buffer buffer);
+  static void finish(Node& size, Index value);
   /// Whether a pending node is only a part of another's buffer.
   static bool is_view(const Node& node);
-  /// Finishes it if so.
+  /// Finishes a node that is such a view, and tells whether the node was one.
   static bool try_view(Node& node);
   /// Every primitive and size that the roots reach must have been evaluated. If the program does
   /// not fit, `part` is set to an expression that would best be computed first.
   std::optional<abi::Program> compile(std::span<const Root> roots, Index items, int max_slots,
                                       Column* part);
 
-  /// Those of the last few schedules, the latest first.
-  std::vector<std::shared_ptr<const Routine>> routines;
-  /// While there is one, it is told of every launch.
+  /// While there is a journal, it is told of every launch.
   std::shared_ptr<Journal> journal;
 
  private:
-  struct Plan {
+  /// One walk under the roots of a program.
+  struct Walk {
     Index items;
-    std::uint64_t walk;
+    std::uint64_t number;
     /// Expressions that are better computed once, into memory.
     std::vector<Column> kept{};
   };
 
   void prepare(std::span<const Root> roots, Index items);
-  void visit(const NodePtr& node, Plan& plan, bool may_keep);
-  bool is_better_kept(Node& node, const Plan& plan);
+  void visit(const NodePtr& node, Walk& walk, bool may_keep);
+  bool is_better_kept(Node& node, const Walk& walk);
   Index cost(Node& node, std::uint64_t walk);
   bool is_within_reach(Node& node);
-  void schedule_if_wide(std::span<const Column> columns, std::span<const Fault> faults);
+  void batch_if_wide(std::span<const Column> columns, std::span<const Fault> faults);
 
   void evaluate_primitive(const NodePtr& node);
   void run_map(std::vector<Root> roots, Index items);
 
   Launcher* launcher_;
+  Planner planner_;
   std::uint64_t walks_ = 0;
-  /// Whether a call is under way whose graph has been looked at as a whole.
   bool is_surveyed_ = false;
 };
 

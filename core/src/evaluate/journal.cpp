@@ -13,7 +13,9 @@ template <class Job>
 std::string summary(const Job& job) {
   std::string line = job.name;
   if constexpr (requires { job.entries; }) line += text(": ", counted(job.count, "job"));
-  if constexpr (requires { job.segments; }) {
+  if constexpr (requires { job.block_rows; }) {
+    line += text(" of ", counted(job.rows, "row"), " through ", counted(job.step_count, "step"));
+  } else if constexpr (requires { job.segments; }) {
     line += text(" of ", counted(job.segments.items, "item"), " in ",
                  counted(job.segments.lists, "list"));
   } else if constexpr (requires { job.items; }) {
@@ -31,11 +33,19 @@ Value& entry_for(std::vector<std::pair<std::string, Value>>& entries, const std:
 
 }  // namespace
 
+void Journal::add_graph(std::span<const Node* const> nodes) {
+  if (!shows_graph_ || nodes.empty() || nodes.back()->primitive == Primitive::journal) return;
+  for (const Node* node : nodes) printer_.name_domain_of(*node);
+  text_ += "before the passes:\n";
+  for (const Node* node : nodes) text_ += printer_.lines_for(*node, "  ");
+  text_ += "after the passes:\n";
+}
+
 void Journal::include(const Node& node) {
   for (std::vector<const Node*> open{&node}; !open.empty();) {
     const Node& next = *open.back();
     open.pop_back();
-    if (!included_.insert(next.id).second) continue;
+    if (!included_.try_emplace(next.id, printer_.name_of(next)).second) continue;
     if (next.origin.sequence != UINT64_MAX)
       operations_.try_emplace(next.origin.sequence, next.origin);
     for (const NodePtr& input : next.inputs) {
@@ -63,6 +73,11 @@ void Journal::add(const Node& node, const std::string& job) {
     }
     text_ += detail::text("     ", listed, " at ", line, "\n");
   }
+  if (shows_graph_ && attached_.empty()) {
+    for (const auto& [id, name] : included_) attached_ += name.empty() ? "" : " " + name;
+    attached_ = attached_.empty() ? "" : "     computes" + attached_ + "\n";
+  }
+  text_ += std::exchange(attached_, {});
   included_.clear();
   operations_.clear();
 }

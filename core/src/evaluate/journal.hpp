@@ -2,16 +2,25 @@
 #pragma once
 
 #include <map>
-#include <set>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "graph/node.hpp"
+#include "graph/print.hpp"
 
 namespace serrate::detail {
 
 class Journal {
  public:
+  explicit Journal(bool shows_graph) : shows_graph_(shows_graph) {}
+
+  /// Whether the text shows the graph before the passes, and the nodes of each launch.
+  [[nodiscard]] bool shows_graph() const { return shows_graph_; }
+  /// Notes the graph of a request, with each node after its inputs.
+  void add_graph(std::span<const Node* const> nodes);
+  /// Adds lines under the next launch.
+  void attach(const std::string& lines) { attached_ += lines; }
+
   /// Notes that the next launch computes `node`, with all under it that is not in memory.
   void include(const Node& node);
 
@@ -24,7 +33,10 @@ class Journal {
   [[nodiscard]] const std::string& text() const { return text_; }
 
  private:
-  std::set<std::uint64_t> included_;
+  bool shows_graph_;
+  Printer printer_;
+  std::string attached_;
+  std::map<std::uint64_t, std::string> included_;
   /// By their sequence numbers.
   std::map<std::uint64_t, Origin> operations_;
   int launches_ = 0;

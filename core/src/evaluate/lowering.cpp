@@ -79,6 +79,20 @@ bool Lowering::keep(const NodePtr& node, bool is_position,
   return !is_too_long();
 }
 
+NodePtr Lowering::best_part(const std::function<bool(const NodePtr&)>& may_be_cut) const {
+  // A long chain is cut as late as it can be, and an expression that is too wide in the middle.
+  const int ideal = is_too_long() ? instructions() : instructions() / 2;
+  NodePtr part;
+  int best = INT32_MAX;
+  for (const auto& [node, taken] : inlined_) {
+    if (taken > 0 && std::abs(taken - ideal) < best && may_be_cut(node)) {
+      best = std::abs(taken - ideal);
+      part = node;
+    }
+  }
+  return part;
+}
+
 int Lowering::lower_exact(const NodePtr& node, Position at) {
   return steps_.in_lane(lower(node, at), lane_of(node->dtype));
 }

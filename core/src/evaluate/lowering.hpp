@@ -47,6 +47,9 @@ class Lowering {
     int instructions;
   };
   [[nodiscard]] const std::vector<Inlined>& inlined() const { return inlined_; }
+  /// For a program that does not fit: the inlined node, among those that `may_be_cut`, which would
+  /// best be computed first; or null.
+  [[nodiscard]] NodePtr best_part(const std::function<bool(const NodePtr&)>& may_be_cut) const;
   [[nodiscard]] int instructions() const { return steps_.instructions(); }
 
  private:

@@ -122,7 +122,7 @@ Buffer run_sort(Evaluator& evaluator, const Node& node) {
 Buffer run_tally(Evaluator& evaluator, const Node& node) {
   const bool weighted = node.inputs.size() > 1;
   const double* weights = weighted ? evaluator.buffer(input(node, 1)).data<double>() : nullptr;
-  Buffer totals = zeros(evaluator, node);
+  Buffer totals = weighted ? evaluator.allocate(node) : zeros(evaluator, node);
   evaluator.launch(node, abi::Histogram{evaluator.resolve(input(node, 0).size()), totals.size,
                                         weights, totals.data(), evaluator.stage(input(node, 0))});
   return totals;

@@ -29,8 +29,6 @@ struct Action {
 };
 
 struct Routine {
-  /// What `Survey::shape` gave.
-  std::vector<std::uint64_t> shape;
   std::vector<Action> actions{};
 };
 

@@ -6,7 +6,6 @@
 
 #include "evaluate/costs.hpp"
 #include "evaluate/packer.hpp"
-#include "evaluate/routine.hpp"
 
 namespace serrate::detail {
 namespace {
@@ -18,15 +17,12 @@ constexpr int light = 24;
 /// Evaluation on demand is recursive.
 constexpr int deepest_on_demand = 512;
 
-constexpr std::size_t most_routines = 8;
-/// In words of its shape.
-constexpr std::size_t largest_routine = std::size_t{1} << 19U;
-
 class Schedule {
  public:
   Schedule(Evaluator& evaluator, Performer& performer, const Survey& survey)
       : performer_(&performer),
         costs_(evaluator.launcher().traits().costs),
+        keeps_(evaluator.planner().passes().has(Pass::keep)),
         tasks_(survey.nodes().size()),
         packer_(tasks_, evaluator.launcher().traits().map_slots - 2,
                 [this](std::span<const NodePtr> outputs) { emit(outputs); }) {
@@ -35,7 +31,7 @@ class Schedule {
     for (const NodePtr& node : all) {
       // A view takes no launch, and what reads it then waits for nothing.
       if (Evaluator::is_view(*node)) performer.perform(Action::Kind::evaluate, {&node, 1});
-      plan(*node);
+      place(*node);
     }
   }
 
@@ -82,12 +78,12 @@ class Schedule {
     const bool is_sampled = node.kind != Kind::primitive && items > costs_.small_job &&
                             node.size.resolved() < items / 8;
     if (is_sampled && tasks_[input].depth <= deepest_on_demand) return false;
-    const bool is_repeated =
-        node.kind != Kind::primitive && node.size.resolved() > items + items / 4;
-    return weight > (is_repeated ? 2 : light);
+    // The maps of a round share their launches.
+    return weight > light || (keeps_ && node.kind != Kind::primitive &&
+                              is_worth_keeping(weight, items, node.size.resolved(), 0));
   }
 
-  void plan(Node& node) {
+  void place(Node& node) {
     if (!is_pending(node)) return;
     Task& task = tasks_[node];
     const auto reads = static_cast<int>(reads_per_item(node));
@@ -150,6 +146,7 @@ class Schedule {
 
   Performer* performer_;
   abi::Costs costs_;
+  bool keeps_;
   Tasks tasks_;
   Packer packer_;
   std::vector<Round> rounds_;
@@ -159,31 +156,13 @@ class Schedule {
 
 }  // namespace
 
-void run_schedule(Evaluator& evaluator, const Survey& survey, std::span<const Column> columns,
-                  std::size_t results) {
-  Routine routine{survey.shape()};
-  routine.shape.push_back(results);
-  for (const Column& column : columns) {
-    routine.shape.push_back(column.node()->resolved ? SIZE_MAX : column.node()->place);
-  }
-  routine.shape.push_back(columns.size());
-
+Routine run_schedule(Evaluator& evaluator, const Survey& survey, std::span<const Column> columns,
+                     std::size_t results) {
   Performer performer(evaluator);
-  auto& known = evaluator.routines;
-  const auto same =
-      std::ranges::find_if(known, [&](const auto& other) { return other->shape == routine.shape; });
-  if (same != known.end()) {
-    std::rotate(known.begin(), same, same + 1);
-    return performer.repeat(*known.front(), survey);
-  }
-
   Schedule schedule(evaluator, performer, survey);
   for (std::size_t i = 0; i < columns.size(); ++i) schedule.want(columns[i].node(), i < results);
   schedule.run();
-  if (routine.shape.size() > largest_routine) return;
-  routine.actions = performer.take_actions();
-  known.insert(known.begin(), std::make_shared<Routine>(std::move(routine)));
-  known.resize(std::min(known.size(), most_routines));
+  return {performer.take_actions()};
 }
 
 }  // namespace serrate::detail

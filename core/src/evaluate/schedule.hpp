@@ -7,14 +7,13 @@
 
 #include <span>
 
-#include "evaluate/evaluator.hpp"
-#include "evaluate/survey.hpp"
+#include "evaluate/routine.hpp"
 
 namespace serrate::detail {
 
 /// Puts the first `results` of the surveyed columns in memory, and of the others all that a fused
-/// kernel could not compute. Every size in the survey must have its value.
-void run_schedule(Evaluator& evaluator, const Survey& survey, std::span<const Column> columns,
-                  std::size_t results);
+/// kernel could not compute. Every size in the survey must have its value. Gives what it did.
+Routine run_schedule(Evaluator& evaluator, const Survey& survey, std::span<const Column> columns,
+                     std::size_t results);
 
 }  // namespace serrate::detail

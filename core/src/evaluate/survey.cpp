@@ -2,11 +2,28 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_map>
 #include <utility>
+
+#include "graph/stretch.hpp"
 
 namespace serrate::detail {
 
+namespace {
+
 using Kind = Node::Kind;
+
+constexpr std::size_t program = abi::Program::max_instructions;
+
+template <class... Bytes>
+std::uint64_t packed(Bytes... bytes) {
+  static_assert(sizeof...(bytes) <= sizeof(std::uint64_t));
+  std::uint64_t word = 0;
+  ((word = word << 8U | static_cast<std::uint8_t>(bytes)), ...);
+  return word;
+}
+
+}  // namespace
 
 // Without recursion, since a backward pass or a replay may be of any depth.
 Survey::Survey(std::span<const Column> columns, std::uint64_t walk) {
@@ -47,11 +64,6 @@ std::vector<std::uint64_t> Survey::shape() const {
   const auto add = [&](auto... values) {
     (words.push_back(static_cast<std::uint64_t>(values)), ...);
   };
-  const auto packed = [](auto... bytes) {
-    std::uint64_t word = 0;
-    ((word = word << 8U | static_cast<std::uint8_t>(bytes)), ...);
-    return word;
-  };
   for (const Node* node : nodes_) {
     const Buffer& buffer = node->buffer;
     add(packed(node->kind, node->op, node->dtype, node->uniform, node->primitive, bool(buffer),
@@ -66,6 +78,48 @@ std::vector<std::uint64_t> Survey::shape() const {
   return words;
 }
 
+std::vector<std::uint64_t> Survey::shape_without_lengths() const {
+  std::vector<std::uint64_t> words;
+  words.reserve(6 * nodes_.size());
+  std::unordered_map<Index, std::uint64_t> domains{{0, 0}};
+  const auto number_of = [&](Index key) {
+    return key == 0 ? 0 : domains.try_emplace(key, domains.size()).first->second;
+  };
+  const auto place_of = [](const NodePtr& node) {
+    return !node ? SIZE_MAX : node->resolved ? SIZE_MAX - 1 : node->place;
+  };
+  for (const Node* node : nodes_) {
+    const bool is_open = is_pending(*node);
+    const Index flags = Index{node->uniform} | Index{node->is_row_local} << 1U |
+                        Index{node->domain.is_closed} << 2U | Index{is_open} << 3U |
+                        Index{node->size.is(1)} << 4U;
+    words.push_back(packed(node->kind, node->primitive, node->op, node->dtype, node->mark, flags,
+                           std::min<Index>(node->start.known_or(3), 2)));
+    words.push_back(number_of(node->domain.key) << 32U | number_of(node->drift));
+    if (!is_open) continue;
+    const bool has_form = node->primitive == Primitive::fold ||
+                          node->primitive == Primitive::binomials ||
+                          node->primitive == Primitive::distances;
+    if (has_form) words.push_back(node->bits);
+    if (node->primitive == Primitive::tally) words.push_back(node->size.known_or(-1));
+    if (!node->uniform && node->kind == Kind::constant && !is_floating(node->dtype))
+      words.push_back(node->bits);
+    words.insert(words.end(), {place_of(node->size.node()), node->inputs.size()});
+    // Other integer constants are lengths, or belong to work that blocks leave alone.
+    const bool builds_in = node->is_row_local && !node->uniform;
+    for (const NodePtr& input : std::span(node->inputs)) {
+      words.push_back(place_of(input));
+      const bool is_total =
+          input->uniform && (node->mark == Node::Mark::offsets || is_stretching(*node));
+      if (builds_in && !is_total && input->kind == Kind::constant && !is_floating(input->dtype))
+        words.push_back(input->bits);
+    }
+  }
+  return words;
+}
+
+bool Survey::is_huge() const { return nodes_.size() > 6 * program; }
+
 std::vector<Size> Survey::open_sizes() const {
   std::vector<Size> sizes;
   for (const std::size_t place : open_sizes_) sizes.emplace_back(handle(place));
@@ -73,7 +127,6 @@ std::vector<Size> Survey::open_sizes() const {
 }
 
 bool Survey::is_wide(std::span<const Column> results, const abi::Costs& costs) const {
-  constexpr std::size_t program = abi::Program::max_instructions;
   constexpr std::size_t many_jobs = 6;
   const auto is_small = [&](const Node& node) {
     return node.size.is_resolved() && node.size.resolved() <= costs.small_job;
@@ -88,7 +141,7 @@ bool Survey::is_wide(std::span<const Column> results, const abi::Costs& costs) c
     const Node& values = *node->inputs[0];
     jobs += std::size_t{is_small(values) || values.buffer || values.kind == Kind::primitive};
   }
-  if (arithmetic > program || nodes_.size() > 6 * program) return true;
+  if (arithmetic > program || is_huge()) return true;
 
   std::set<Index> lengths;
   for (const Column& result : results) {

@@ -24,8 +24,15 @@ class Survey {
   /// schedules and programs depend on. Every size must have its value.
   [[nodiscard]] std::vector<std::uint64_t> shape() const;
 
+  /// The same without any length or real constant, and with each domain as the number of its first
+  /// mention. This shape must cover all that a block plan depends on.
+  [[nodiscard]] std::vector<std::uint64_t> shape_without_lengths() const;
+
   /// The sizes among them that have no value yet, in the same order.
   [[nodiscard]] std::vector<Size> open_sizes() const;
+
+  /// Whether the graph is too large to be evaluated on demand, which is recursive.
+  [[nodiscard]] bool is_huge() const;
 
   /// Whether the work needs a schedule: it is far too much for one program, or has many parts
   /// that could share a launch. Other work is best evaluated on demand, fused into its consumers.

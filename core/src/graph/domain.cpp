@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "graph/node.hpp"
+#include "graph/stretch.hpp"
 
 namespace serrate::detail {
 namespace {
@@ -54,6 +54,7 @@ Drift instruction_drift(const NodeSpec& spec, Inputs inputs) {
     return 0;
   const Index a = drift_of(inputs[0]);
   const Index b = drift_of(inputs.back());
+  if (is_stretching(spec)) return key_of(inputs[1]) + 1;
   const bool is_vouched = spec.mark == Mark::within_list;
   if (spec.op == Op::select) return a == 0 && drift_of(inputs[1]) == b ? Drift(b) : Drift();
   if (abi::is_comparison(spec.op)) return a == b ? Drift(0) : Drift();
@@ -70,17 +71,22 @@ Drift instruction_drift(const NodeSpec& spec, Inputs inputs) {
   return std::nullopt;
 }
 
-/// The domain of the columns among `inputs`, if they agree on one.
+/// The domain of an instruction's result. Plain values of two domains, whose lengths a check has
+/// compared, meet by position; blocks then verify that the two domains have the same rows.
 std::optional<Domain> common_domain(const NodeSpec& spec, Inputs inputs) {
   std::optional<Domain> common;
+  bool are_plain = true;
+  bool agree = true;
   for (const NodePtr& input : inputs) {
     if (input->uniform) continue;
-    if (input->size.key() != spec.size.key()) return std::nullopt;
+    are_plain = are_plain && input->drift == 0 && !input->domain.is_closed;
+    agree = agree && input->size.key() == spec.size.key();
     if (input->kind == Kind::constant || input->kind == Kind::fill) continue;
-    if (common.value_or(input->domain) != input->domain) return std::nullopt;
+    agree = agree && common.value_or(input->domain) == input->domain;
     common = input->domain;
   }
-  return common.value_or(Domain{spec.size.key()});
+  if (agree && common) return common;
+  return agree || are_plain ? std::optional(Domain{spec.size.key()}) : std::nullopt;
 }
 
 std::optional<Locality> local(std::optional<Domain> domain, Drift drift) {

@@ -7,8 +7,7 @@ namespace serrate::detail {
 Column count_true(const Column& flags, const Segments& segments) {
   if (segments.is_uniform()) return fold(abi::Fold::sum, cast(flags, DType::int64), segments);
   // Counting bits needs no loop over a list, and a mask of the same flags shares the work.
-  const Selection set(fill(flags, segments.total()));
-  return set.rank(segments.stops()) - set.rank(segments.starts());
+  return Selection(fill(flags, segments.total())).of(segments).counts();
 }
 
 Column all_true(const Column& flags) {

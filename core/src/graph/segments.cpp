@@ -74,8 +74,13 @@ Column Segments::ranks() const {
 
 Column Segments::positions_from(const Column& firsts) const {
   if (is_uniform() && width_.is(1)) return firsts;
-  if (!count_.is(1)) return step_within(iota(total_), spread(firsts - starts()));
-  return firsts.constant() >= 0 ? iota(total_, *firsts.constant()) : iota(total_) + spread(firsts);
+  if (count_.is(1))
+    return firsts.constant() >= 0 ? iota(total_, *firsts.constant()) : iota(total_) + spread(firsts);
+  const Column moves = compute(abi::Op::subtract, firsts, starts(), Node::Mark::within_list);
+  // Only positions in a list's own row vouch for the result: plain numbers may name any row's.
+  const bool are_own_row =
+      firsts.node()->drift != 0 && moves.node()->is_row_local && parents().node()->drift != 0;
+  return are_own_row ? step_within(iota(total_), spread(moves)) : iota(total_) + spread(moves);
 }
 
 Segments Segments::join(const Segments& inner) const {

@@ -42,6 +42,7 @@ Index compute_size(Op op, Index a, Index b) {
     case Op::less: return Index{a < b};
     case Op::bit_and: return a & b;
     case Op::bit_or: return a | b;
+    case Op::select: return a != 1 ? a : b;
     default: throw std::logic_error("sizes have no such arithmetic");
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graph/check.hpp"
+#include "graph/stretch.hpp"
 #include "layout/describe.hpp"
 #include "layout/parameters.hpp"
 #include "layout/take.hpp"
@@ -114,7 +115,7 @@ class Broadcaster {
       return widths_differ(at(a), at(b), depth, ErrorKind::value, cannot_broadcast);
     });
     if (a.is_known() || b.is_known()) return a.is_known() ? a : b;
-    return b + (a - b) * differs(a, 1);
+    return stretched(a, b);
   }
 
   /// The content of `input`, with one item for each of the items of `to`.
@@ -142,6 +143,7 @@ class Broadcaster {
       });
     }
     if (width.is_known() && !level.live) return list->content;
+    if (to.count().is(1) && all_regular) return take(list->content, stretching(to.total(), width));
     return take(list->content, from.item_of(to.parents(), to.ranks() * steps));
   }
 

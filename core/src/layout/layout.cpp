@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "array/operation.hpp"
+#include "graph/check.hpp"
 #include "layout/take.hpp"
 
 namespace serrate::detail {

@@ -1,6 +1,6 @@
 #include "layout/parameters.hpp"
 
-#include "array/operation.hpp"
+#include "graph/check.hpp"
 #include "layout/describe.hpp"
 
 namespace serrate::detail {

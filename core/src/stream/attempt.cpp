@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <new>
+#include <unordered_map>
 #include <utility>
 
 #include "device/counters.hpp"
@@ -47,12 +48,14 @@ FailurePtr Attempt::failure_from(const std::exception_ptr& thrown, const Launche
 }
 
 void Attempt::issue(std::vector<std::shared_ptr<Target>> targets,
-                    const std::vector<VerdictPtr>& checks) {
+                    const std::vector<VerdictPtr>& checks,
+                    std::span<const VerdictPtr> later_checks) {
   targets_ = std::move(targets);
   for (const VerdictPtr& check : checks) list(check);
   for (const auto& target : targets_) {
     for (const VerdictPtr& earlier : target->outcome->after) list(earlier);
   }
+  plan(later_checks);
   for (; decided_ < verdicts_.size();) {
     const VerdictPtr verdict = verdicts_[decided_];
     if (verdict->check) run_check(verdict);
@@ -84,11 +87,43 @@ void Attempt::list(const VerdictPtr& verdict) {
   } else if (verdict->progress == Verdict::Progress::in_flight) {
     ++counters().size_readbacks;
     finish_earlier_();
+    follows_failure_ = follows_failure_ || verdict->failure();
   } else if (verdict->progress == Verdict::Progress::untouched) {
     verdict->progress = Verdict::Progress::listed;
     for (const VerdictPtr& earlier : verdict->after) list(earlier);
     verdicts_.push_back(verdict);
   }
+}
+
+void Attempt::plan(std::span<const VerdictPtr> later_checks) {
+  if (follows_failure_) return;
+  std::vector<Column> results;
+  for (const auto& target : targets_) {
+    results.insert(results.end(), target->columns.begin(), target->columns.end());
+    results.insert(results.end(), target->sizes.begin(), target->sizes.end());
+  }
+  std::vector<Column> faults;
+  std::vector<Verdict*> checked;
+  for (const VerdictPtr& verdict : verdicts_) {
+    if (verdict->check) faults.push_back(checked.emplace_back(verdict.get())->check->fault);
+  }
+  if (results.empty() && faults.empty()) return;
+  // Blocks keep no intermediate, so a later run for these checks would do much of the work again.
+  std::unordered_map<const Verdict*, bool> known;
+  const auto is_sound = [&](const auto& self, Verdict& verdict) -> bool {
+    if (verdict.is_settled()) return verdict.has_passed();
+    if (verdict.stream != evaluator_->launcher().stream_id()) return false;
+    if (verdict.progress != Verdict::Progress::untouched)
+      return verdict.progress == Verdict::Progress::listed;
+    if (const auto found = known.find(&verdict); found != known.end()) return found->second;
+    const bool sound = std::ranges::all_of(
+        verdict.after, [&](const VerdictPtr& earlier) { return self(self, *earlier); });
+    if (sound && verdict.check) faults.push_back(checked.emplace_back(&verdict)->check->fault);
+    return known[&verdict] = sound;
+  };
+  for (const VerdictPtr& check : later_checks) is_sound(is_sound, *check);
+  for (const std::size_t passed : evaluator_->planner().start(results, faults))
+    checked[passed]->check.reset();
 }
 
 FailurePtr Attempt::failure_of(const std::function<void()>& work) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <exception>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -26,9 +27,10 @@ class Attempt {
         first_fault_(first_fault),
         finish_earlier_(std::move(finish_earlier)) {}
 
-  /// Issues all the work, and records the fence.
+  /// Issues all the work, and records the fence. Blocks of rows may pass some `later_checks` too.
   /// @throws std::exception only if the device itself has failed.
-  void issue(std::vector<std::shared_ptr<Target>> targets, const std::vector<VerdictPtr>& checks);
+  void issue(std::vector<std::shared_ptr<Target>> targets, const std::vector<VerdictPtr>& checks,
+             std::span<const VerdictPtr> later_checks);
 
   [[nodiscard]] abi::Fence& fence() const { return *fence_; }
 
@@ -45,6 +47,8 @@ class Attempt {
   void list(const VerdictPtr& verdict);
   /// Null, or the failure of `work`.
   FailurePtr failure_of(const std::function<void()>& work);
+  /// Hands the whole request to the planner, and drops the checks that its blocks have passed.
+  void plan(std::span<const VerdictPtr> later_checks);
   void run_check(const VerdictPtr& verdict);
   void run_targets();
   void compute(std::span<const std::shared_ptr<Target>> targets);

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "evaluate/passes.hpp"
 #include "graph/source.hpp"
 #include "stream/verdict.hpp"
 
@@ -32,6 +33,7 @@ struct Request {
   /// Holds the worker back first, until it is set.
   std::shared_ptr<Event> gate;
   std::shared_ptr<Completion> completion;
+  Passes passes;
 };
 
 }  // namespace serrate::detail

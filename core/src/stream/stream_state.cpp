@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "device/hooks.hpp"
 #include "device/modules.hpp"
 #include "device/process.hpp"
 #include "stream/worker.hpp"
@@ -15,6 +16,7 @@ StreamDevice make_parts(Device device) {
   DeviceMemory& memory = DeviceMemory::of(device);
   std::shared_ptr<abi::Queue> queue = open_queue(device);
   memory.add(queue);
+  wait_for_streams = &StreamState::wait_for_all;
   auto patience = std::make_shared<Patience>();
   patience->brief_spin = queue->traits().brief_spin;
   auto mailbox = std::make_shared<Mailbox>(queue);
@@ -59,8 +61,15 @@ void StreamState::make_room() {
 std::shared_ptr<Completion> StreamState::submit(Request request) {
   auto completion = std::make_shared<Completion>(parts_.patience);
   request.completion = completion;
+  request.passes = Passes::current();
   const std::scoped_lock lock(mutex_);
-  request.loose_checks = std::exchange(checks_, {});
+  // A check that an array still holds waits for that array, with whose work it shares most of its
+  // own.
+  for (VerdictPtr& check : std::exchange(checks_, {})) {
+    const bool waits = !request.targets.empty() && check.use_count() > 1;
+    if (!check->is_settled()) (waits ? checks_ : request.loose_checks).push_back(std::move(check));
+  }
+  checks_intake_ = INT64_MAX;
   mailbox_->post(std::move(request));
   forget_ended();
   queued_.push_back({completion, intake()});
@@ -68,9 +77,10 @@ std::shared_ptr<Completion> StreamState::submit(Request request) {
 }
 
 void StreamState::add_check(VerdictPtr check) {
-  constexpr std::size_t max_pending = 64;
+  // Checks that start early divide the graph, so a whole analysis must fit.
+  constexpr std::size_t max_pending = 4096;
   std::unique_lock lock(mutex_);
-  if (checks_.empty()) checks_intake_ = intake();
+  checks_intake_ = std::min(checks_intake_, intake());
   checks_.push_back(std::move(check));
   if (checks_.size() < max_pending && intake() - checks_intake_ <= pending_intake()) return;
   lock.unlock();

@@ -52,14 +52,17 @@ class StreamState {
 
   /// Back-pressure: waits while too much is queued.
   void make_room();
-  /// Queues a request, with the checks that are pending. Does not wait.
+  /// Queues a request, with the pending checks that no array holds; or with all of them, if the
+  /// request has no targets. Does not wait.
   std::shared_ptr<Completion> submit(Request request);
 
   /// Notes a check, so that it runs even if its array is dropped.
   void add_check(VerdictPtr check);
   /// Single values for `synchronize` to start.
   WeakList<ArrayState>& unstarted_values() { return unstarted_values_; }
-  /// Single values that have been started, which a read of another may bring along.
+  /// Histograms and their like, which a read of another starts so that they share their work.
+  WeakList<ArrayState>& unstarted_tallies() { return unstarted_tallies_; }
+  /// Small results that have been started, which a read of another may bring along.
   WeakList<ArrayState>& unread_values() { return unread_values_; }
 
   std::shared_ptr<Gate> add_gate();
@@ -82,8 +85,10 @@ class StreamState {
   std::mutex mutex_;
   std::deque<Queued> queued_;
   std::vector<VerdictPtr> checks_;
-  Index checks_intake_ = 0;
+  /// The intake at the first check since the last request.
+  Index checks_intake_ = INT64_MAX;
   WeakList<ArrayState> unstarted_values_;
+  WeakList<ArrayState> unstarted_tallies_;
   WeakList<ArrayState> unread_values_;
   WeakList<Gate> gates_;
   std::once_flag closed_;

@@ -53,7 +53,8 @@ void Worker::run(Request request) {
     land_all();
     request.gate->wait_uninterrupted();
   }
-  fly(std::exchange(request.targets, {}), {}, std::move(request.completion));
+  evaluator_.planner().use(request.passes);
+  fly(std::exchange(request.targets, {}), {}, std::move(request.completion), request.loose_checks);
   std::erase_if(request.loose_checks, [](const VerdictPtr& check) {
     return check->is_settled() || check->progress == Verdict::Progress::in_flight;
   });
@@ -63,7 +64,8 @@ void Worker::run(Request request) {
 }
 
 void Worker::fly(const std::vector<std::shared_ptr<Target>>& targets,
-                 const std::vector<VerdictPtr>& checks, std::shared_ptr<Completion> completion) {
+                 const std::vector<VerdictPtr>& checks, std::shared_ptr<Completion> completion,
+                 std::span<const VerdictPtr> later_checks) {
   if (flights_.size() >= max_flights) land_oldest();
   const auto first_fault =
       static_cast<int>(flights_started_++ % (max_flights + 1)) * Attempt::max_batch;
@@ -71,7 +73,7 @@ void Worker::fly(const std::vector<std::shared_ptr<Target>>& targets,
                 std::move(completion)};
   if (!broken_) {
     try {
-      flight.attempt.issue(targets, checks);
+      flight.attempt.issue(targets, checks, later_checks);
       if (!broken_) {
         flights_.push_back(std::move(flight));
         return;

@@ -30,7 +30,8 @@ class Worker {
   bool step();
   void run(Request request);
   void fly(const std::vector<std::shared_ptr<Target>>& targets,
-           const std::vector<VerdictPtr>& checks, std::shared_ptr<Completion> completion);
+           const std::vector<VerdictPtr>& checks, std::shared_ptr<Completion> completion,
+           std::span<const VerdictPtr> later_checks = {});
   void land_oldest();
   void land_all();
   void fail(const std::exception_ptr& thrown);

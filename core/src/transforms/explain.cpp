@@ -22,10 +22,14 @@ AsyncResult hand_over(std::shared_ptr<Journal> journal, Device device, CallSite 
 }  // namespace
 
 std::string explain(std::span<const Array> arrays, CallSite where) {
+  return explain(arrays, ExplainOptions(), where);
+}
+
+std::string explain(std::span<const Array> arrays, const ExplainOptions& options, CallSite where) {
   if (arrays.empty()) return {};
   const StreamScope scope(Access::wrap(Access::state(arrays[0])->stream));
   const Device device = Operation("explain", where, arrays).stream().device();
-  const auto journal = std::make_shared<Journal>();
+  const auto journal = std::make_shared<Journal>(options.graph);
   const AsyncResult opened = hand_over(journal, device, where);
   const AsyncResult work = evaluate(arrays);
   when_all({opened, work, hand_over(nullptr, device, where)}).wait(where);

@@ -122,6 +122,7 @@ std::vector<Array> Plan::run(const Function& function, const std::vector<Array>&
     key = text(operation.stream().id(), given.signature());
     if (const std::shared_ptr<const Script> script = cache_->find(key, memo)) {
       for (const ArrayPtr& constant : script->constants()) operation.bring(Access::wrap(constant));
+      operation.tally();
       return finish_all(operation, script->replay(given.parts()));
     }
   }

@@ -76,7 +76,7 @@ class WideQueue final : public abi::Queue {
       : executor_{FiberLauncher(counters.launches)}, link_(counters) {}
 
   abi::Traits traits() const override {
-    abi::Traits limits = backend::traits_of<FiberLauncher>();
+    abi::Traits limits = backend::traits_of<FiberLauncher>(3);
     limits.brief_spin = {};  // A waiting thread would take a core from the fibers.
     return limits;
   }
