@@ -564,18 +564,12 @@ def _record_of(fields: Mapping[str, Any]) -> _core.Handle:
     return _core.from_columns(rows, field_names(fields)).slice((0,))
 
 
-def _stacked(items: list[_core.Handle]) -> _core.Handle:
-    """An array of these items, which is made on their device."""
-    rows = [item.slice((None,)) for item in items]
-    return _core.concatenate([_core.from_regular(x, 1) if x.ndim() > 1 else x for x in rows], 0)
-
-
 def as_handle(data: ArrayLike, beside: _core.Handle | None = None) -> _core.Handle:
     """The handle of an array. The host's own data goes to the device of `beside`."""
     if isinstance(data, Lazy):
         return data._handle
     if isinstance(data, list) and data and all(isinstance(x, Array | AsyncValue) for x in data):
-        return _stacked([item._handle for item in data])
+        return _core.stack([item._handle for item in data])
     handle = _host.from_host(data)
     if beside is None or beside.device() == "cpu":
         return handle

@@ -7,8 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from . import _core, errors
-from ._array import ArrayLike, weighted_handles, wrap
-from ._results import mark_as_edges
+from ._array import ArrayLike, AsyncValue, weighted_handles, wrap
 
 Limits: TypeAlias = tuple[float, float]
 
@@ -17,29 +16,28 @@ def _is_count(bins: int | ArrayLike) -> bool:
     return not isinstance(bins, list | tuple) and np.ndim(bins) == 0
 
 
-def _axis(bins: int | ArrayLike, limits: Limits | None) -> tuple[int, Limits | None, Any]:
+def _end(number: Any) -> float:
+    """An end of a range, which stays an integer if it is one that the core can hold."""
+    plain = number.get() if isinstance(number, AsyncValue) else number
+    is_whole = isinstance(plain, int | np.integer) and -(2**63) <= int(plain) < 2**64
+    return int(plain) if is_whole else float(plain)
+
+
+def _axis(bins: int | ArrayLike, limits: Limits | None) -> tuple[int | None, list[float], str]:
     if isinstance(bins, str):
         raise errors.NotImplementedError(f"serrate does not support bins={bins!r}")
     if _is_count(bins):
         if limits is None:
-            return operator.index(bins), None, None
+            return operator.index(bins), [], ""
         low, high = limits
-        return operator.index(bins), (float(low), float(high)), None
-    edges = np.asarray(bins, dtype=float)
+        return operator.index(bins), [_end(low), _end(high)], ""
+    edges = np.asarray(bins)
     if edges.ndim != 1:
         raise errors.ValueError("the bins' edges must have one dimension")
-    return 0, None, edges.tolist()
-
-
-def _as_given(edges: _core.Handle, bins: int | ArrayLike) -> Any:
-    """The edges, which keep their dtype if they were given."""
-    if not _is_count(bins):
-        edges = _core.values_astype(edges, np.asarray(bins).dtype.name)
-    return mark_as_edges(wrap(edges))
-
-
-def _widths(edges: Any) -> Any:
-    return edges[1:] - edges[:-1]
+    if isinstance(bins, list | tuple) and all(type(x) is int and 0 <= x < 2**64 for x in bins):
+        # NumPy makes reals of a list in which only some integers need uint64.
+        edges = edges if edges.dtype.kind != "f" else np.array(bins, np.uint64)
+    return None, edges.tolist(), edges.dtype.name
 
 
 def histogram(
@@ -60,10 +58,7 @@ def histogram(
     """
     (values,), amounts = weighted_handles([x], weights)
     counts, edges = _core.histogram(values, _axis(bins, range), amounts)
-    heights, bounds = wrap(counts), _as_given(edges, bins)
-    if density:
-        heights = heights / _widths(bounds) / np.sum(heights)
-    return heights, bounds
+    return wrap(_core.density(counts, edges) if density else counts), wrap(edges)
 
 
 def histogram2d(
@@ -89,7 +84,5 @@ def histogram2d(
     (first, second), amounts = weighted_handles([x, y], weights)
     axes = (_axis(x_bins, x_range), _axis(y_bins, y_range))
     counts, x_edges, y_edges = _core.histogram2d(first, second, *axes, amounts)
-    heights, rows, columns = wrap(counts), _as_given(x_edges, x_bins), _as_given(y_edges, y_bins)
-    if density:
-        heights = heights / _widths(rows)[:, np.newaxis] / _widths(columns) / np.sum(heights)
-    return heights, rows, columns
+    heights = _core.density2d(counts, x_edges, y_edges) if density else counts
+    return wrap(heights), wrap(x_edges), wrap(y_edges)

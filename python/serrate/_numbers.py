@@ -2,18 +2,17 @@
 
 from typing import Any
 
-import numpy as np
-
 from . import _core
-from ._array import ArrayLike, as_handle, wrap
+from ._array import ArrayLike, as_handle, first_handle, operand, wrap
 from ._options import only_defaults
 
 
 def clip(array: ArrayLike, a_min: ArrayLike = None, a_max: ArrayLike = None) -> Any:
     """Raises the numbers to `a_min` and lowers them to `a_max`; None is no bound."""
-    x = wrap(as_handle(array))
-    x = x if a_min is None else np.maximum(x, a_min)
-    return x if a_max is None else np.minimum(x, a_max)
+    beside = first_handle((array, a_min, a_max))
+    handle = as_handle(array, beside)
+    low, high = (None if bound is None else operand(bound, handle) for bound in (a_min, a_max))
+    return wrap(_core.clip(handle, low, high))
 
 
 def round(array: ArrayLike, decimals: int = 0, **options: Any) -> Any:

@@ -12,7 +12,6 @@ import numpy as np
 
 from . import _core, errors
 from ._array import Lazy, handles, wrap
-from ._results import is_edges, mark_as_edges
 from ._surroundings import Surroundings
 from ._trees import Tree, take_apart
 
@@ -78,21 +77,15 @@ class _Outcome:
         leaves: list[Any] = []
         self._tree = take_apart(returned, is_leaf, leaves)
         arrays += filter(_is_lazy, leaves)
-        #: Whether an array is a histogram's edges; or an object that the function has made.
-        self._leaves = [is_edges(x) if _is_lazy(x) else _own_copy(x) for x in leaves]
+        #: None for an array, or an object that the function has made.
+        self._leaves = [None if _is_lazy(x) else _own_copy(x) for x in leaves]
         #: The numbers of the arguments whose fields the function has set or deleted.
         self.changed: list[int] = []
 
     def build(self, results: Iterator[_core.Handle]) -> Any:
         """The function's result, which shares no object that can change with any other call's."""
-
-        def renew(leaf: Any) -> Any:
-            if not isinstance(leaf, bool):
-                return _own_copy(leaf)
-            array = wrap(next(results))
-            return mark_as_edges(array) if leaf else array
-
-        return self._tree.build(map(renew, self._leaves))
+        leaves = (wrap(next(results)) if x is None else _own_copy(x) for x in self._leaves)
+        return self._tree.build(leaves)
 
 
 def _own_copy(value: Any) -> Any:

@@ -1,6 +1,5 @@
 """The results of an analysis, in any nest of dicts, tuples and lists, as a flat list."""
 
-import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -13,19 +12,6 @@ from ._foreign import is_from
 
 #: "sum", "min", "max" or "same", or a dict or sequence of those in the shape of the results.
 Rules: TypeAlias = "str | Mapping[Any, Rules] | Sequence[Rules] | None"
-
-_edges: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
-
-
-def mark_as_edges(array: Any) -> Any:
-    """Notes that the array is a histogram's edges, which are compared and never summed."""
-    _edges[id(array)] = array
-    return array
-
-
-def is_edges(array: Any) -> bool:
-    """Whether `mark_as_edges` has been given this very object."""
-    return id(array) in _edges
 
 
 class _Histogram(str):
@@ -79,10 +65,11 @@ class Results:
                 "a NumPy array of reals may be a histogram's edges, which must not be summed; "
                 'give its rule in combine, "sum" or "same"'
             )
-        rule = "same" if is_edges(nest) else rules or "sum"
+        handle = as_handle(nest)
+        rule = "same" if _core.is_edges(handle) else rules or "sum"
         if not isinstance(rule, str) or rule not in {"sum", "min", "max", "same"}:
             raise errors.ValueError(f"a value is combined by sum, min, max or same, not {rule!r}")
-        self.leaves.append((as_handle(nest), _core.Combine[rule]))
+        self.leaves.append((handle, _core.Combine[rule]))
         return rule
 
 
@@ -127,5 +114,5 @@ def _rebuild(skeleton: Any, handles: Iterator[_core.Handle]) -> Any:
         return skeleton.rebuild(next(handles))
     if not isinstance(skeleton, str):
         return _like(skeleton, [_rebuild(item, handles) for item in skeleton])
-    value = wrap(next(handles))
-    return mark_as_edges(value) if skeleton == "same" else value
+    handle = next(handles)
+    return wrap(_core.as_edges(handle) if skeleton == "same" else handle)

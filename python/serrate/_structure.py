@@ -101,21 +101,15 @@ def where(condition: ArrayLike, *choices: ArrayLike, **options: Any) -> Any:
     """``where(condition, x, y)`` takes `x` where it holds and `y` elsewhere, broadcasting all.
 
     One flag for a pair of lists chooses a whole list. ``where(condition)`` of a rectangular
-    array gives the positions at which it holds, as one array for each dimension.
+    array gives the positions at which it holds, as one array for each dimension. A missing value
+    holds nowhere.
     """
     only_defaults(options, mergebool=True)
     if len(choices) == 2:
         return wrap(_core.where(*operands((condition, *choices))))
     if choices:
         raise errors.TypeError("where takes a condition, and either two choices or none")
-    flags = to_regular(values_astype(condition, bool), None)
-    if flags.ndim == 0:
-        raise errors.TypeError("where without choices takes an array")
-    chosen = ravel(flags)
-    return tuple(
-        ravel(broadcast_arrays(local_index(flags, axis), flags, right_broadcast=False)[0])[chosen]
-        for axis in range(flags.ndim)
-    )
+    return tuple(map(wrap, _core.positions_where(as_handle(condition))))
 
 
 def values_astype(array: ArrayLike, to: DTypeLike, **options: Any) -> Any:

@@ -18,8 +18,8 @@ using namespace nb::literals;
 using StatisticTuple = std::tuple<std::optional<Array>, double, Flag, Flag>;
 using ToleranceTuple = std::tuple<double, double, Flag>;
 using LikenessTuple = std::tuple<Flag, Flag, Flag>;
-using BinsTuple =
-    std::tuple<Index, std::optional<std::pair<double, double>>, std::optional<std::vector<double>>>;
+/// A count, and either the two ends or nothing; or no count, and the edges with their dtype.
+using BinsTuple = std::tuple<std::optional<Index>, nb::list, std::string>;
 
 template <class Options, class Tuple>
 Options unpack(const Tuple& tuple) {
@@ -27,9 +27,20 @@ Options unpack(const Tuple& tuple) {
 }
 
 Bins to_bins(const BinsTuple& tuple) {
-  const auto& [count, range, edges] = tuple;
-  Bins bins = edges ? Bins(*edges) : Bins(count);
-  bins.range = range;
+  const auto& [count, list, dtype] = tuple;
+  std::vector<Scalar> numbers;
+  for (const nb::handle number : list) numbers.push_back(to_scalar(number));
+  if (!count) {
+    return with_type(parse_dtype(dtype), [&]<class T>(T) {
+      std::vector<T> edges;
+      for (const Scalar number : numbers) edges.push_back(number.as<T>());
+      return Bins(edges);
+    });
+  }
+  Bins bins = numbers.empty()
+                  ? Bins(*count)
+                  : Bins(*count, numbers.at(0).as<double>(), numbers.at(1).as<double>());
+  bins.exact = std::move(numbers);
   return bins;
 }
 
@@ -161,6 +172,12 @@ void bind_comparisons(nb::module_& module) {
             array, {to_operand(nan), optional_operand(posinf), optional_operand(neginf)}, here());
       },
       "array"_a, "nan"_a, "posinf"_a.none(), "neginf"_a.none());
+  module.def(
+      "clip",
+      [](const Array& array, nb::handle low, nb::handle high) {
+        return clip(array, optional_operand(low), optional_operand(high), here());
+      },
+      "array"_a, "low"_a.none(), "high"_a.none());
 }
 
 void bind_histograms(nb::module_& module) {
@@ -180,6 +197,14 @@ void bind_histograms(nb::module_& module) {
         return std::tuple(result.counts, result.x_edges, result.y_edges);
       },
       "x"_a, "y"_a, "x_bins"_a, "y_bins"_a, "weights"_a.none());
+  module.def("density", [](const Array& counts, const Array& edges) {
+    return density(Histogram{counts, edges}, here());
+  });
+  module.def("density2d", [](const Array& counts, const Array& x_edges, const Array& y_edges) {
+    return density(Histogram2D{counts, x_edges, y_edges}, here());
+  });
+  module.def("is_edges", &is_edges);
+  module.def("as_edges", [](const Array& array) { return as_edges(array, here()); });
 }
 
 }  // namespace

@@ -41,6 +41,8 @@ void bind_lists(nb::module_& module) {
   module.def("unflatten", [](const Array& array, nb::handle counts, int axis) {
     return unflatten(array, to_operand(counts), axis, here());
   });
+  module.def("stack", [](const std::vector<Array>& items) { return stack(items, here()); });
+  module.def("positions_where", [](const Array& condition) { return where(condition, here()); });
   module.def("concatenate", [](const std::vector<Array>& arrays, int axis) {
     return concatenate(arrays, axis, here());
   });

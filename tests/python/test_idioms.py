@@ -131,3 +131,20 @@ def test_a_list_of_numpy_arrays_is_several_parameters():
         [np.ones((1, 2)), np.ones(1)]
     )
     assert [slope.to_list() for slope in slopes] == [[[1, 1]], [2]]
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        [True, None, False, True],
+        [[0, 2, None], None, [1, 0, 5]],
+        [[[1.5, 0], [None, float("nan")]], [[0, 0], [0, 1]]],
+        [[], []],
+    ],
+    ids=str,
+)
+def test_a_missing_condition_holds_nowhere(flags, device):
+    condition = ak.Array(flags, backend=device)
+    expected = np.nonzero(np.ma.filled(ak.to_numpy(condition), 0))
+    found = [axis.to_numpy() for axis in ak.where(condition)]
+    np.testing.assert_array_equal(found, expected, strict=True)

@@ -7,6 +7,7 @@
 
 #include "serrate/chunks.hpp"
 #include "serrate/hist.hpp"
+#include "serrate/histogram.hpp"
 
 namespace serrate {
 
@@ -25,7 +26,10 @@ struct Partial {
   Array value;
   Combine how = Combine::sum;
 
-  Partial(Array result, Combine rule = Combine::sum) : value(std::move(result)), how(rule) {}
+  /// A histogram's edges must be the same, and anything else is summed.
+  Partial(Array result)
+      : value(std::move(result)), how(is_edges(value) ? Combine::same : Combine::sum) {}
+  Partial(Array result, Combine rule) : value(std::move(result)), how(rule) {}
   /// `Hist::from_array` makes a histogram of the total.
   Partial(const Hist& histogram) : value(histogram.to_array()), how(Combine::histogram) {}
 };

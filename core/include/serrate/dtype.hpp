@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -24,6 +25,11 @@ enum class DType : std::uint8_t {
   float32,
   float64,
 };
+
+/// Every dtype, in order.
+inline constexpr std::array all_dtypes{DType::boolean, DType::int8,    DType::int16,  DType::int32,
+                                       DType::int64,   DType::uint8,   DType::uint16, DType::uint32,
+                                       DType::uint64,  DType::float32, DType::float64};
 
 /// A C++ type that has a `DType`.
 template <class T>

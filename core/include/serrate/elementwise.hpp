@@ -39,6 +39,12 @@ struct Replacements {
 [[nodiscard]] Array nan_to_num(const Array& array, const Replacements& with = {},
                                CallSite where = Here::current());
 
+/// Raises the numbers to `low` and lowers them to `high`, where those are given.
+///
+///     clip([1, 5, 9], 2, 6)  ->  [2, 5, 6]
+[[nodiscard]] Array clip(const Array& array, const std::optional<Operand>& low,
+                         const std::optional<Operand>& high, CallSite where = Here::current());
+
 /// Rounds every number to that many decimal places, and halves to even, as NumPy does.
 ///
 ///     round([1.25, -7.5], 1)  ->  [1.2, -7.5]
@@ -79,16 +85,18 @@ consteval DType result_dtype() {
   return DType::float64;
 }
 
-using Numbers =
+/// The C++ type of each dtype, in their order.
+using NumberTypes =
     std::tuple<bool, std::int8_t, std::int16_t, std::int32_t, std::int64_t, std::uint8_t,
                std::uint16_t, std::uint32_t, std::uint64_t, float, double>;
+static_assert(std::tuple_size_v<NumberTypes> == all_dtypes.size(), "each dtype needs its C++ type");
 
 template <Gives gives, class... Ts>
 auto apply_lazily(std::string_view name, CallSite where, const Ts&... operands) {
   const Array result = ufunc(name, std::array{Operand(operands)...}, where);
   if constexpr ((Typed<Ts> && ...)) {
     constexpr auto number = static_cast<std::size_t>(result_dtype<gives, Ts...>());
-    return AsyncValue<std::tuple_element_t<number, Numbers>>(result, where);
+    return AsyncValue<std::tuple_element_t<number, NumberTypes>>(result, where);
   } else {
     return AsyncValue<std::conditional_t<gives == Gives::test, bool, Value>>(result, where);
   }

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <concepts>
 #include <optional>
 #include <utility>
 #include <vector>
 
-#include "serrate/array.hpp"
+#include "serrate/scalar.hpp"
 
 namespace serrate {
 
@@ -15,16 +16,31 @@ struct Bins {
   std::optional<std::pair<double, double>> range{};
   /// Ascending edges, which replace the two above.
   std::vector<double> edges{};
+  /// `range` or `edges` as they were given, if that was not as `double`. Integers meet integer data
+  /// without being rounded, and edges come back in their own dtype.
+  std::vector<Scalar> exact{};
 
   Bins(Index bins = 10) : count(bins) {}
   Bins(Index bins, double low, double high) : count(bins), range(std::pair(low, high)) {}
+  template <std::integral Low, std::integral High>
+  Bins(Index bins, Low low, High high) : Bins(bins, double(low), double(high)) {
+    exact = {low, high};
+  }
   Bins(std::vector<double> ascending)
       : count(static_cast<Index>(ascending.size()) - 1), edges(std::move(ascending)) {}
+  template <Number T>
+  Bins(const std::vector<T>& ascending)
+      : Bins(std::vector<double>(ascending.begin(), ascending.end())) {
+    for (const T edge : ascending) exact.push_back(Scalar::exactly(edge));
+  }
 };
 
 struct Histogram {
-  /// `int64`, or the dtype of real weights, which are summed in float64.
+  /// `int64`, or `uint64` for such weights; integer weights are summed exactly. Real weights are
+  /// summed in float64, and give their own dtype.
   Array counts;
+  /// Equal bins have real edges, unless 64-bit integers meet a range of integers beyond 2^53. Then
+  /// each edge is the first integer of its bin.
   Array edges;
 };
 
@@ -54,5 +70,16 @@ struct Histogram2D {
                                       const Bins& y_bins = {},
                                       const std::optional<Array>& weights = std::nullopt,
                                       CallSite where = Here::current());
+
+/// The counts, scaled so that their integral over the bins is 1.
+[[nodiscard]] Array density(const Histogram& histogram, CallSite where = Here::current());
+[[nodiscard]] Array density(const Histogram2D& histogram, CallSite where = Here::current());
+
+/// Whether the array is a histogram's edges, which `accumulate` compares and does not sum. A plan
+/// passes that on to its result, and no other operation does.
+[[nodiscard]] bool is_edges(const Array& array);
+
+/// The same values, for which `is_edges` holds.
+[[nodiscard]] Array as_edges(const Array& array, CallSite where = Here::current());
 
 }  // namespace serrate

@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <span>
 
+#include <vector>
 #include "serrate/reduce.hpp"
 #include "serrate/scalar.hpp"
 
@@ -38,6 +39,26 @@ namespace serrate {
                                        CallSite where = Here::current()) {
   return concatenate(std::span(arrays), axis, where);
 }
+
+/// An array whose items are `items`, which may be single values or arrays of any lengths.
+///
+///     stack({[1, 2], [3]})  ->  [[1, 2], [3]]
+///
+/// @throws NotImplementedError if only a union could hold the items.
+[[nodiscard]] Array stack(std::span<const Array> items, CallSite where = Here::current());
+[[nodiscard]] inline Array stack(std::initializer_list<Array> items,
+                                 CallSite where = Here::current()) {
+  return stack(std::span(items), where);
+}
+
+/// The positions at which a rectangular `condition` holds, as one flat array for each dimension. A
+/// missing value or list holds nowhere.
+///
+///     where([true, None, false, true])  ->  {[0, 3]}
+///
+/// @throws TypeError at once for a single value, strings or records, and ValueError at a read for
+/// lists of different lengths.
+[[nodiscard]] std::vector<Array> where(const Array& condition, CallSite site = Here::current());
 
 /// Every number or string in one flat array. Unlike `flatten`, it keeps those that are missing.
 ///

@@ -37,6 +37,8 @@ struct ArrayState {
   bool is_borrowing = false;
   /// Whether the array is small, and a histogram or made of one. Set once, likewise.
   bool is_tally = false;
+  /// See `serrate::is_edges`. Set once, before the array is handed out.
+  bool is_edges = false;
 
   std::mutex mutex;
   Contents contents;

@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "device/kinds.hpp"
 #include "device/waiting.hpp"
 #include "serrate/error.hpp"
 #include "serrate/stream.hpp"
@@ -22,7 +23,7 @@ Device parse(std::string_view name, std::string_view source) {
     const auto [end, error] = std::from_chars(digits.begin(), digits.end(), index);
     well_formed = error == std::errc() && end == digits.end() && index >= 0;
   }
-  for (const Device::Kind kind : {Device::Kind::cpu, Device::Kind::cuda, Device::Kind::hip}) {
+  for (const Device::Kind kind : detail::device_kinds) {
     if (well_formed && prefix == to_string(kind) && (kind != Device::Kind::cpu || index == 0)) {
       return Device(kind, index);
     }
@@ -63,13 +64,7 @@ Device automatic() {
 
 Device::Device(std::string_view name) : Device(name == "auto" ? automatic() : parse(name, "")) {}
 
-std::string_view to_string(Device::Kind kind) {
-  switch (kind) {
-    case Device::Kind::cuda: return "cuda";
-    case Device::Kind::hip: return "hip";
-    default: return "cpu";
-  }
-}
+std::string_view to_string(Device::Kind kind) { return detail::name_of(kind); }
 
 std::string to_string(Device device) {
   if (device.kind() == Device::Kind::cpu) return "cpu";

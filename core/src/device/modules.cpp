@@ -11,6 +11,7 @@
 
 #include "device/allowance.hpp"
 #include "device/counters.hpp"
+#include "device/kinds.hpp"
 #include "device/process.hpp"
 #include "serrate/error.hpp"
 #include "support/log.hpp"
@@ -22,8 +23,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using Kind = Device::Kind;
-
-constexpr std::array kinds{Kind::cpu, Kind::cuda, Kind::hip};
 
 /// The folders in SERRATE_MODULE_PATH, which replace the one beside this library.
 std::vector<fs::path> module_folders() {
@@ -39,7 +38,7 @@ std::vector<fs::path> module_folders() {
 const fs::path* const installed_folder = [] {  // NOLINT(cert-err58-cpp)
   Dl_info library{};
   std::error_code ignored;
-  const bool found = dladdr(static_cast<const void*>(&kinds), &library) != 0;
+  const bool found = dladdr(static_cast<const void*>(&installed_folder), &library) != 0;
   return new fs::path(fs::canonical(found ? library.dli_fname : "", ignored).parent_path() /
                       "serrate");
 }();
@@ -92,7 +91,7 @@ struct Module {
 };
 
 Module& slot(Kind kind) {
-  static auto* const modules = new std::array<Module, kinds.size()>;
+  static auto* const modules = new std::array<Module, device_kinds.size()>;
   return modules->at(static_cast<std::size_t>(kind));
 }
 
@@ -145,14 +144,14 @@ std::shared_ptr<abi::Queue> open_queue(Device device) {
   } catch (const std::exception& error) {
     refuse(device, error.what());
   }
-  static std::array<std::once_flag, kinds.size()> started;
+  static std::array<std::once_flag, device_kinds.size()> started;
   std::call_once(started.at(static_cast<std::size_t>(device.kind())), &shut_down_at_exit);
   log(LogLevel::info, text("new stream on ", to_string(device), ": ", status.description));
   return queue;
 }
 
 void shut_down_modules() {
-  for (const Kind kind : kinds) {
+  for (const Kind kind : device_kinds) {
     if (abi::Backend* backend = slot(kind).backend) backend->shut_down();
   }
 }
@@ -161,7 +160,7 @@ void shut_down_modules() {
 
 std::vector<DeviceStatus> device_report() {
   std::vector<DeviceStatus> report;
-  for (const Device::Kind kind : detail::kinds) {
+  for (const Device::Kind kind : detail::device_kinds) {
     const std::vector<DeviceStatus>& found = detail::module_for(kind).devices;
     report.insert(report.end(), found.begin(), found.end());
   }

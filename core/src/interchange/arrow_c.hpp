@@ -7,6 +7,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "serrate/dtype.hpp"
+
 namespace serrate::detail {
 
 /// The most lists and records inside one another. Arrow's own readers stop at 64.
@@ -14,6 +16,7 @@ inline constexpr int max_arrow_depth = 60;
 
 /// Arrow's format character for each `DType`, in that order.
 inline constexpr std::string_view arrow_number_formats = "bcsilCSILfg";
+static_assert(arrow_number_formats.size() == all_dtypes.size(), "each dtype needs its format");
 
 /// The keys of a field's metadata for what Arrow's types cannot say. The first two describe the
 /// record that holds the field, so that they last when only the record's type is passed on.

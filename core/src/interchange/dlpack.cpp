@@ -17,16 +17,15 @@ namespace {
 using namespace detail;
 
 DLDataType to_dl_type(DType dtype) {
-  const DLDataTypeCode code = is_floating(dtype)   ? kDLFloat
-                              : is_signed(dtype)   ? kDLInt
-                              : is_unsigned(dtype) ? kDLUInt
-                                                   : kDLBool;
+  const DLDataTypeCode code = with_type(dtype, []<Number T>(T) {
+    if (std::is_same_v<T, bool>) return kDLBool;
+    return std::is_floating_point_v<T> ? kDLFloat : std::is_signed_v<T> ? kDLInt : kDLUInt;
+  });
   return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * item_size(dtype)), 1};
 }
 
 DType from_dl_type(DLDataType type) {
-  for (int number = 0; number <= static_cast<int>(DType::float64); ++number) {
-    const auto dtype = static_cast<DType>(number);
+  for (const DType dtype : all_dtypes) {
     const DLDataType known = to_dl_type(dtype);
     if (known.code == type.code && known.bits == type.bits && type.lanes == 1) return dtype;
   }

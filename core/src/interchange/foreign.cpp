@@ -104,8 +104,9 @@ std::int32_t code_of(Device device) {
   switch (device.kind()) {
     case Device::Kind::cuda: return kDLCUDA;
     case Device::Kind::hip: return kDLROCM;
-    default: return kDLCPU;
+    case Device::Kind::cpu: break;
   }
+  return kDLCPU;
 }
 
 }  // namespace serrate::detail

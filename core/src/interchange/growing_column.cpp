@@ -151,7 +151,8 @@ Layout GrowingColumn::to_layout(const Operation& operation) const {
             segments(),
             make_leaf(operation.copy_in(characters_.data(), DType::uint8, std::ssize(characters_))),
             kind_ == Kind::string ? Flavor::string : Flavor::bytes);
-      default: break;
+      case Kind::record:
+      case Kind::tuple: break;
     }
     std::vector<Layout> fields;
     for (const auto& child : children_) fields.push_back(child->to_layout(operation));

@@ -6,7 +6,7 @@ namespace {
 using Kind = Type::Kind;
 
 /// Reads a type off a layout.
-struct Describer {
+struct TypeReader {
   bool resolves_sizes;
   bool has_parameters;
   /// The number of fields still to be described.
@@ -49,14 +49,15 @@ struct Describer {
 }  // namespace
 
 Type type_of(const Layout& layout, bool resolved) {
-  return Describer{.resolves_sizes = resolved, .has_parameters = true, .budget = INT64_MAX}(layout);
+  return TypeReader{
+      .resolves_sizes = resolved, .has_parameters = true, .budget = INT64_MAX}(layout);
 }
 
 std::string brief_type(const Layout& layout) {
   // More fields than fit the width are described, so a type that is cut always ends in dots.
   constexpr std::size_t width = 96;
   const std::string whole =
-      to_string(Describer{.resolves_sizes = false, .has_parameters = false, .budget = 24}(layout));
+      to_string(TypeReader{.resolves_sizes = false, .has_parameters = false, .budget = 24}(layout));
   std::size_t end = std::min(width, whole.size());
   while (end < whole.size() && (static_cast<unsigned char>(whole[end]) & 0xc0U) == 0x80U) --end;
   return end == whole.size() ? whole : whole.substr(0, end) + "...";

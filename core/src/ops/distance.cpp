@@ -18,8 +18,8 @@ using namespace detail;
 using abi::Op;
 
 /// One side of each pair of points.
-struct Side {
-  Side(const Layout& points, Column chosen)
+struct PointSets {
+  PointSets(const Layout& points, Column chosen)
       : index(std::move(chosen)),
         point(unwrap(points)),
         lists(*as_lists(point.content)),
@@ -65,7 +65,7 @@ ErrorFacts dimensions_differ(Index a, Index b) {
 }
 
 /// `live` is false, if it exists, for the pairs whose distance is never shown.
-Column distances(const Side& a, const Side& b, const Column& live, bool squares) {
+Column distances(const PointSets& a, const PointSets& b, const Column& live, bool squares) {
   const Size& pairs = a.index.size();
   const Index known = a.known_dimensions();
   if (known < 0 || b.known_dimensions() < 0) {
@@ -98,8 +98,8 @@ Layout between_sets(const List& from, const List& to, const Column& live, bool s
                              ? Segments::uniform(rows.total(), to.segments.width())
                              : Segments::from_counts(rows.spread(to.segments.counts()));
   require_room(pairs.total(), "pairs of points");
-  Side a(from.content, pairs.parents());
-  Side b(to.content, pairs.positions_from(rows.spread(to.segments.starts())));
+  PointSets a(from.content, pairs.parents());
+  PointSets b(to.content, pairs.positions_from(rows.spread(to.segments.starts())));
   const DType dtype = real_dtype(promote(a.values.dtype(), b.values.dtype()));
   a.values = cast(a.values, dtype);
   b.values = cast(b.values, dtype);

@@ -185,6 +185,26 @@ Array nan_to_num(const Array& array, const Replacements& with, CallSite where) {
       }));
 }
 
+Array clip(const Array& array, const std::optional<Operand>& low,
+           const std::optional<Operand>& high, CallSite where) {
+  std::vector<Operand> operands{array};
+  for (const std::optional<Operand>& bound : {low, high}) {
+    if (bound) operands.push_back(*bound);
+  }
+  Operation operation("clip", where, operands);
+  const Leaf* leaf = innermost(operation[0]).as<Leaf>();
+  // As in NumPy, a plain integer beyond the far end of the dtype is no bound.
+  const auto binds = [&](const std::optional<Operand>& bound, bool is_low) {
+    const Scalar* plain = bound ? std::get_if<Scalar>(&bound->value) : nullptr;
+    if (plain == nullptr || leaf == nullptr || !plain->is_weak()) return bound.has_value();
+    return fits(*plain, leaf->values.dtype()) || (plain->as<double>() < 0) != is_low;
+  };
+  Array result = array;
+  if (binds(low, true)) result = maximum(result, *low, where);
+  if (binds(high, false)) result = minimum(result, *high, where);
+  return operation.finish(operation.bring(result));
+}
+
 Array round(const Array& array, int decimals, CallSite where) {
   const Operation operation("round", where, array);
   return operation.finish(

@@ -11,7 +11,7 @@
 #include "layout/broadcast.hpp"
 #include "layout/describe.hpp"
 #include "layout/take.hpp"
-#include "ops/binning.hpp"
+#include "ops/bin_tables.hpp"
 #include "ops/hist_axis.hpp"
 #include "ops/hist_moments.hpp"
 #include "ops/samples.hpp"

@@ -9,7 +9,7 @@
 #include "layout/describe.hpp"
 #include "layout/take.hpp"
 #include "layout/text.hpp"
-#include "ops/binning.hpp"
+#include "ops/bin_tables.hpp"
 #include "ops/samples.hpp"
 #include "serrate/value.hpp"
 

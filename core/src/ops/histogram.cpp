@@ -1,14 +1,19 @@
 #include "serrate/histogram.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <bit>
+#include <limits>
 
 #include "array/operation.hpp"
 #include "graph/primitives.hpp"
 #include "graph/reals.hpp"
 #include "layout/axis.hpp"
-#include "ops/reducers.hpp"
+#include "ops/binning.hpp"
 #include "ops/samples.hpp"
+#include "serrate/elementwise.hpp"
+#include "serrate/reduce.hpp"
+#include "serrate/slice.hpp"
+#include "support/access.hpp"
 
 namespace serrate {
 namespace {
@@ -27,81 +32,45 @@ Samples all_samples(const Operation& operation) {
   return {columns_of(rows), valid};
 }
 
-void validate(const Bins& bins) {
-  if (bins.count < 1) fail(ErrorKind::value, "there must be at least one bin");
-  if (!bins.edges.empty()) {
-    const auto descends = [](double a, double b) { return !(a <= b); };
-    if (bins.edges.size() != static_cast<std::size_t>(bins.count) + 1 ||
-        std::ranges::adjacent_find(bins.edges, descends) != bins.edges.end()) {
-      fail(ErrorKind::value, "the bins' edges must ascend, and be one more than the bins");
-    }
-  } else if (bins.range && (!std::isfinite(bins.range->second - bins.range->first) ||
-                            bins.range->first > bins.range->second)) {
-    fail(ErrorKind::value,
-         text("the range must be finite and ascend, not run from ", real_text(bins.range->first),
-              " to ", real_text(bins.range->second)));
+/// The sum of the integer `weights` of each bin, as `dtype`. The kernels add float64, so a weight
+/// is cut into digits so small that no sum of them is rounded.
+Column tally_integers(const Column& bins, const Size& count, const Column& weights, DType dtype) {
+  // No device holds more weights than this.
+  constexpr Index most_items = (Index{1} << 37) - 1;
+  const auto items =
+      static_cast<std::uint64_t>(std::min(weights.size().known_or(most_items), most_items));
+  const Index digit_bits =
+      std::numeric_limits<double>::digits - static_cast<Index>(std::bit_width(items));
+  const Index base = Index{1} << digit_bits;
+  const Index top = (8 * item_size(weights.dtype()) - 1) / digit_bits * digit_bits;
+  const Column whole =
+      cast(weights, weights.dtype() == DType::uint64 ? DType::uint64 : DType::int64);
+  Column total;
+  for (Index shift = top; shift >= 0; shift -= digit_bits) {
+    const Column rest = compute(abi::Op::shift_right, whole, shift);
+    const Column digits = as_real(shift == top ? rest : rest & (base - 1));
+    const Column sums = cast(tally(bins, count, digits), dtype);
+    total = total ? total * constant(base, dtype) + sums : sums;
   }
+  return total;
 }
 
-/// The outer edges, as uniform values: float64 if they are given, and else of the dtype of
-/// `values`.
-std::pair<Column, Column> range_of(const Bins& bins, const Column& values, const Column& valid) {
-  constexpr double half = 0.5;
-  if (bins.range) {
-    const auto [low, high] = *bins.range;
-    const double margin = low == high ? half : 0;
-    return {real(low - margin), real(high + margin)};
-  }
-  const Groups all{Segments::uniform(1, values.size()), values, valid, {}};
-  const Column is_empty = equal(element(all.counts(), 0), 0);
-  const Column low = where(is_empty, 0, element(fold_any(abi::Fold::min, all), 0));
-  const Column high = where(is_empty, 1, element(fold_any(abi::Fold::max, all), 0));
-  require(opposite(is_finite(high - low)), [](Probe&) {
-    return ErrorFacts{.cause = "the range of the data is not finite", .hint = "give a range"};
-  });
-  const Column margin = where(equal(low, high), constant(half, values.dtype()), 0);
-  return {low - margin, high + margin};
+/// The counts, or the sums of the weights if there are any, as `dtype`.
+Column fill_bins(const Column& bins, const Size& count, const Column& weights, DType dtype) {
+  if (weights && !is_floating(weights.dtype())) return tally_integers(bins, count, weights, dtype);
+  return cast(tally(bins, count, weights ? as_real(weights) : Column()), dtype);
 }
 
-struct Binning {
-  Column edges;
-  /// Each value's bin, or -1.
-  Column bins;
-};
+Array widths(const Array& edges) { return edges[Range{1, {}}] - edges[Range{{}, -1}]; }
 
-/// The ends are exact, and the edges between them are computed in the dtype of the ends.
-Column even_edges(const Column& low, const Column& high, Index count) {
-  const Column number = iota(count + Size(1));
-  const Column step = (high - low) / constant(count, low.dtype());
-  return where(equal(number, count), high, cast(number, low.dtype()) * step + low);
+Array edges_array(const Operation& operation, const Layout& layout) {
+  Array edges = operation.finish(layout);
+  Access::state(edges)->is_edges = true;
+  return edges;
 }
 
-/// Regular edges have the real `dtype`, and the numbers meet them in it.
-Binning bin_values(const Bins& bins, const Column& numbers, const Column& valid, DType dtype) {
-  validate(bins);
-  const Index count = bins.count;
-  const Column values = cast(numbers, bins.edges.empty() ? dtype : DType::float64);
-  Column edges;
-  Column bin;
-  if (bins.edges.empty()) {
-    const auto [low, high] = range_of(bins, values, valid);
-    edges = cast(even_edges(low, high, count), dtype);
-    const Column step = (as_real(high) - as_real(low)) / real(static_cast<double>(count));
-    const Column guess = cast((as_real(values) - as_real(low)) / step, DType::int64);
-    // The edges have been rounded, and it is they that decide.
-    bin = minimum(maximum(guess, 0), count - 1);
-    bin = bin - cast(values < gather(edges, bin), DType::int64) +
-          cast(values >= gather(slice(edges, 1, count), bin), DType::int64);
-  } else {
-    edges = Operation::current().copy_in(std::span(bins.edges));
-    bin = count_at_most(edges, values) - 1;
-  }
-  const Column is_inside = (values >= element(edges, 0)) & (values <= element(edges, count));
-  return {edges, where(both(valid, is_inside), minimum(bin, count - 1), -1)};
-}
-
-Array flat_array(const Operation& operation, const Column& values) {
-  return operation.finish(as_array(make_leaf(values)));
+Array edges_array(const Operation& operation, const Binning& binning) {
+  return edges_array(operation, as_array(make_leaf(binning.edges)));
 }
 
 }  // namespace
@@ -112,13 +81,13 @@ Histogram histogram(const Array& array, const Bins& bins, const std::optional<Ar
   operation.lineage().summarize();
   const auto [columns, valid] = all_samples(operation);
   // As in NumPy, float32 data meets regular edges in float32.
-  const Binning binning = bin_values(bins, columns[0], valid, real_dtype(columns[0].dtype()));
-  Column counts = tally(binning.bins, bins.count, weights ? as_real(columns[1]) : Column());
-  if (weights) {
-    const DType dtype = columns[1].dtype();
-    counts = cast(counts, is_floating(dtype) ? dtype : DType::int64);
-  }
-  return {flat_array(operation, counts), flat_array(operation, binning.edges)};
+  const Binning binning = bin_numbers(bins, columns[0], valid, real_dtype(columns[0].dtype()));
+  const Column amounts = weights ? columns[1] : Column();
+  const bool keeps_dtype =
+      weights && (is_floating(amounts.dtype()) || amounts.dtype() == DType::uint64);
+  const Column counts =
+      fill_bins(binning.bins, bins.count, amounts, keeps_dtype ? amounts.dtype() : DType::int64);
+  return {operation.finish(as_array(make_leaf(counts))), edges_array(operation, binning)};
 }
 
 Histogram2D histogram2d(const Array& x, const Array& y, const Bins& x_bins, const Bins& y_bins,
@@ -128,16 +97,39 @@ Histogram2D histogram2d(const Array& x, const Array& y, const Bins& x_bins, cons
   const auto [columns, valid] = all_samples(operation);
   // Here NumPy keeps float32 only for edges that it takes from the data.
   const DType common = real_dtype(promote(columns[0].dtype(), columns[1].dtype()));
-  const Binning row = bin_values(x_bins, columns[0], valid, x_bins.range ? DType::float64 : common);
+  const Binning row =
+      bin_numbers(x_bins, columns[0], valid, x_bins.range ? DType::float64 : common);
   const Binning column =
-      bin_values(y_bins, columns[1], valid, y_bins.range ? DType::float64 : common);
+      bin_numbers(y_bins, columns[1], valid, y_bins.range ? DType::float64 : common);
   const Size cells = Size(x_bins.count) * Size(y_bins.count);
   require_room(cells, "bins");
-  const Column cell =
-      detail::where(minimum(row.bins, column.bins) < 0, -1, row.bins * y_bins.count + column.bins);
-  const Column counts = as_real(tally(cell, cells, weights ? as_real(columns[2]) : Column()));
+  // A row outside the bins gives a cell outside the cells.
+  const Column has_column = (column.bins >= 0) & (column.bins < y_bins.count);
+  const Column cell = detail::where(has_column, row.bins * y_bins.count + column.bins, -1);
+  const Column counts = fill_bins(cell, cells, weights ? columns[2] : Column(), DType::float64);
   return {operation.finish(as_array(make_regular(x_bins.count, y_bins.count, make_leaf(counts)))),
-          flat_array(operation, row.edges), flat_array(operation, column.edges)};
+          edges_array(operation, row), edges_array(operation, column)};
+}
+
+Array density(const Histogram& histogram, CallSite where) {
+  const auto& [counts, edges] = histogram;
+  Operation operation("density", where, std::array{counts, edges});
+  return operation.finish(operation.bring(counts / widths(edges) / sum(counts)));
+}
+
+Array density(const Histogram2D& histogram, CallSite where) {
+  const auto& [counts, x_edges, y_edges] = histogram;
+  Operation operation("density", where, std::array{counts, x_edges, y_edges});
+  return operation.finish(
+      operation.bring(counts / widths(x_edges)[{every, new_axis}] / widths(y_edges) / sum(counts)));
+}
+
+bool is_edges(const Array& array) { return Access::state(array)->is_edges; }
+
+Array as_edges(const Array& array, CallSite where) {
+  if (is_edges(array)) return array;
+  const Operation operation("as_edges", where, array);
+  return edges_array(operation, operation[0]);
 }
 
 }  // namespace serrate

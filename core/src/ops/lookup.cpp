@@ -9,7 +9,7 @@
 #include "layout/axis.hpp"
 #include "layout/broadcast.hpp"
 #include "layout/describe.hpp"
-#include "ops/binning.hpp"
+#include "ops/bin_tables.hpp"
 #include "ops/samples.hpp"
 
 namespace serrate {

@@ -17,7 +17,7 @@ using abi::Fold;
 /// What a reducer does with items that are no ordinary numbers.
 enum class Takes : std::uint8_t { numbers, numbers_but_nan, numbers_or_text };
 
-struct Call {
+struct ReducerCall {
   const char* name;
   const Array& array;
   Axis axis;
@@ -107,78 +107,82 @@ Column span_of(const Groups& groups, bool masks) {
 }  // namespace
 
 Array sum(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
-  return Call{"sum", array, axis, options, where}.total(Fold::sum);
+  return ReducerCall{"sum", array, axis, options, where}.total(Fold::sum);
 }
 
 Array prod(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
-  return Call{"prod", array, axis, options, where}.total(Fold::product);
+  return ReducerCall{"prod", array, axis, options, where}.total(Fold::product);
 }
 
 Array min(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
-  return Call{"min", array, axis, options, where}.extreme(Fold::min);
+  return ReducerCall{"min", array, axis, options, where}.extreme(Fold::min);
 }
 
 Array max(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
-  return Call{"max", array, axis, options, where}.extreme(Fold::max);
+  return ReducerCall{"max", array, axis, options, where}.extreme(Fold::max);
 }
 
 Array argmin(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
-  return Call{"argmin", array, axis, options, where}.position(Fold::argmin);
+  return ReducerCall{"argmin", array, axis, options, where}.position(Fold::argmin);
 }
 
 Array argmax(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
-  return Call{"argmax", array, axis, options, where}.position(Fold::argmax);
+  return ReducerCall{"argmax", array, axis, options, where}.position(Fold::argmax);
 }
 
 Array any(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
-  return Call{"any", array, axis, options, where}.total(
+  return ReducerCall{"any", array, axis, options, where}.total(
       [](const Groups& groups) { return count_equal_to(true, groups) > 0; });
 }
 
 Array all(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
-  return Call{"all", array, axis, options, where}.total(
+  return ReducerCall{"all", array, axis, options, where}.total(
       [](const Groups& groups) { return equal(count_equal_to(false, groups), 0); });
 }
 
 Array count(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
-  return Call{"count", array, axis, options, where, Takes::numbers_or_text}.total(
+  return ReducerCall{"count", array, axis, options, where, Takes::numbers_or_text}.total(
       [](const Groups& groups) { return groups.counts(); });
 }
 
 Array count_nonzero(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
-  return Call{"count_nonzero", array, axis, options, where}.total(
+  return ReducerCall{"count_nonzero", array, axis, options, where}.total(
       [](const Groups& groups) { return count_equal_to(true, groups); });
 }
 
 Array ptp(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
   const bool masks = options.mask_identity.value_or(true);
-  return Call{"ptp", array, axis, options, where}.total(
+  return ReducerCall{"ptp", array, axis, options, where}.total(
       [&](const Groups& groups) { return span_of(groups, masks); }, masks);
 }
 
 Array nansum(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
-  return Call{"nansum", array, axis, options, where, Takes::numbers_but_nan}.total(Fold::sum);
+  return ReducerCall{"nansum", array, axis, options, where, Takes::numbers_but_nan}.total(
+      Fold::sum);
 }
 
 Array nanprod(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
-  return Call{"nanprod", array, axis, options, where, Takes::numbers_but_nan}.total(Fold::product);
+  return ReducerCall{"nanprod", array, axis, options, where, Takes::numbers_but_nan}.total(
+      Fold::product);
 }
 
 Array nanmin(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
-  return Call{"nanmin", array, axis, options, where, Takes::numbers_but_nan}.extreme(Fold::min);
+  return ReducerCall{"nanmin", array, axis, options, where, Takes::numbers_but_nan}.extreme(
+      Fold::min);
 }
 
 Array nanmax(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
-  return Call{"nanmax", array, axis, options, where, Takes::numbers_but_nan}.extreme(Fold::max);
+  return ReducerCall{"nanmax", array, axis, options, where, Takes::numbers_but_nan}.extreme(
+      Fold::max);
 }
 
 Array nanargmin(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
-  return Call{"nanargmin", array, axis, options, where, Takes::numbers_but_nan}.position(
+  return ReducerCall{"nanargmin", array, axis, options, where, Takes::numbers_but_nan}.position(
       Fold::argmin);
 }
 
 Array nanargmax(const Array& array, Axis axis, const ReduceOptions& options, CallSite where) {
-  return Call{"nanargmax", array, axis, options, where, Takes::numbers_but_nan}.position(
+  return ReducerCall{"nanargmax", array, axis, options, where, Takes::numbers_but_nan}.position(
       Fold::argmax);
 }
 

@@ -17,13 +17,13 @@ namespace {
 using namespace detail;
 
 /// One position, as a uniform column, which may be missing.
-struct Position {
+struct OneIndex {
   Column index;
   Column valid{};
 };
 
 /// An index in NumPy's sense, as an array with regular dimensions.
-struct Positions {
+struct IndexArray {
   Layout array;
   /// For one that was a mask, the length that its dimension must have.
   std::optional<Size> mask_length{};
@@ -33,8 +33,8 @@ struct Jagged {
   Layout array;
 };
 
-using Step = std::variant<Position, Range, NewAxis, Ellipsis, Positions, Jagged>;
-using Steps = std::span<const Step>;
+using SliceStep = std::variant<OneIndex, Range, NewAxis, Ellipsis, IndexArray, Jagged>;
+using SliceSteps = std::span<const SliceStep>;
 
 std::string describe(const SliceItem& item) {
   const auto bound = [](const std::optional<Index>& value) { return value ? text(*value) : ""; };
@@ -98,7 +98,7 @@ std::optional<std::vector<Size>> shape_of(const Layout& array) {
 
 /// A mask with several dimensions stands for one array of positions for each.
 void add_mask(const Column& flags, const Column& valid, const std::vector<Size>& shape,
-              std::vector<Step>& steps) {
+              std::vector<SliceStep>& steps) {
   const Column found = Selection(valid ? flags | opposite(valid) : flags).positions();
   Column rest = found;
   for (auto size = shape.begin(); size != shape.end(); ++size) {
@@ -106,12 +106,12 @@ void add_mask(const Column& flags, const Column& valid, const std::vector<Size>&
     for (auto inner = size + 1; inner != shape.end(); ++inner) stride = stride * *inner;
     const Column index = floor_divide(rest, stride);
     rest = rest - index * stride;
-    steps.emplace_back(Positions{
+    steps.emplace_back(IndexArray{
         as_array(make_option(valid ? gather(valid, found) : Column(), make_leaf(index))), *size});
   }
 }
 
-void add_array(const Layout& array, std::vector<Step>& steps) {
+void add_array(const Layout& array, std::vector<SliceStep>& steps) {
   const std::optional<std::vector<Size>> shape = shape_of(array);
   if (!shape) {
     steps.emplace_back(Jagged{array});
@@ -127,23 +127,25 @@ void add_array(const Layout& array, std::vector<Step>& steps) {
   if (is_mask) return add_mask(leaf->values, valid, *shape, steps);
   if (shape->empty()) {
     steps.emplace_back(
-        Position{element(as_positions(*leaf), 0), valid ? element(valid, 0) : Column()});
+        OneIndex{element(as_positions(*leaf), 0), valid ? element(valid, 0) : Column()});
   } else {
     steps.emplace_back(
-        Positions{map_numbers(array, [&](const Column&) { return as_positions(*leaf); })});
+        IndexArray{map_numbers(array, [&](const Column&) { return as_positions(*leaf); })});
   }
 }
 
 /// Several arrays of positions are walked together, as in NumPy.
-void broadcast_positions(std::vector<Step>& steps) {
-  std::vector<Positions*> arrays;
+void broadcast_positions(std::vector<SliceStep>& steps) {
+  std::vector<IndexArray*> arrays;
   std::vector<Layout> layouts;
   for (auto step = steps.begin(); step != steps.end(); ++step) {
-    auto* positions = std::get_if<Positions>(&*step);
+    auto* positions = std::get_if<IndexArray>(&*step);
     if (positions == nullptr) continue;
-    const auto is_index = [](const Step& other) { return std::holds_alternative<Position>(other); };
+    const auto is_index = [](const SliceStep& other) {
+      return std::holds_alternative<OneIndex>(other);
+    };
     const auto before = std::find_if_not(std::make_reverse_iterator(step), steps.rend(), is_index);
-    if (!arrays.empty() && !std::holds_alternative<Positions>(*before)) {
+    if (!arrays.empty() && !std::holds_alternative<IndexArray>(*before)) {
       fail(ErrorKind::value, "arrays of positions must not be separated by a range or a new axis");
     }
     arrays.push_back(positions);
@@ -159,8 +161,10 @@ void broadcast_positions(std::vector<Step>& steps) {
   for (std::size_t i = 0; i < arrays.size(); ++i) arrays[i]->array = project(rows, text(i));
 }
 
-void expand_ellipsis(const Layout& layout, std::vector<Step>& steps) {
-  const auto is_ellipsis = [](const Step& step) { return std::holds_alternative<Ellipsis>(step); };
+void expand_ellipsis(const Layout& layout, std::vector<SliceStep>& steps) {
+  const auto is_ellipsis = [](const SliceStep& step) {
+    return std::holds_alternative<Ellipsis>(step);
+  };
   if (std::ranges::count_if(steps, is_ellipsis) > 1)
     fail(ErrorKind::index, "a slice can have only one ellipsis");
   auto found = std::ranges::find_if(steps, is_ellipsis);
@@ -171,7 +175,7 @@ void expand_ellipsis(const Layout& layout, std::vector<Step>& steps) {
     fail(ErrorKind::index, "an ellipsis is ambiguous, since the fields differ in depth");
   }
   int skipped = layout.max_depth();
-  for (const Step& step : steps) {
+  for (const SliceStep& step : steps) {
     const auto* jagged = std::get_if<Jagged>(&step);
     skipped -=
         jagged != nullptr ? dimensions(jagged->array) : int{!std::holds_alternative<NewAxis>(step)};
@@ -179,12 +183,12 @@ void expand_ellipsis(const Layout& layout, std::vector<Step>& steps) {
   steps.insert(found, static_cast<std::size_t>(std::max(skipped, 0)), every);
 }
 
-std::vector<Step> read_steps(const Slice& slice, Operation& operation, const Layout& layout) {
-  std::vector<Step> steps;
+std::vector<SliceStep> read_steps(const Slice& slice, Operation& operation, const Layout& layout) {
+  std::vector<SliceStep> steps;
   std::size_t next_array = 1;
   for (const SliceItem& item : slice.items()) {
     if (const auto* position = std::get_if<Index>(&item.what)) {
-      steps.emplace_back(Position{*position});
+      steps.emplace_back(OneIndex{*position});
     } else if (const auto* range = std::get_if<Range>(&item.what)) {
       if (range->step == 0) fail(ErrorKind::value, "a range's step cannot be zero");
       steps.emplace_back(*range);
@@ -203,7 +207,7 @@ std::vector<Step> read_steps(const Slice& slice, Operation& operation, const Lay
 
 /// Where the items at hand are in a slice.
 struct Cursor {
-  Steps steps;
+  SliceSteps steps;
   int depth = 0;
   /// False, if it exists, under a missing value.
   Column live{};
@@ -229,7 +233,7 @@ Layout pick(const List& list, const Column& lists, const Column& index, const Co
   return make_option(present, apply(take(list.content, positions, next.live), next));
 }
 
-Layout apply_position(const List& list, const Position& step, const Cursor& at) {
+Layout apply_position(const List& list, const OneIndex& step, const Cursor& at) {
   const Segments& segments = list.segments;
   const Cursor next{at.steps.subspan(1), at.depth + 1, at.live, at.entries};
   const std::optional<Index> known = step.index.constant();
@@ -246,7 +250,7 @@ Layout apply_position(const List& list, const Position& step, const Cursor& at) 
   return pick(list, iota(segments.count()), rank, step.valid, true, next);
 }
 
-Layout apply_positions(const List& list, const Positions& step, const Cursor& at) {
+Layout apply_positions(const List& list, const IndexArray& step, const Cursor& at) {
   const Size& count = list.segments.count();
   const bool was_mask = step.mask_length.has_value();
   if (was_mask) {
@@ -276,7 +280,9 @@ Layout apply_positions(const List& list, const Positions& step, const Cursor& at
 }
 
 Layout apply_jagged(const Layout& layout, const Jagged& step, const Cursor& at) {
-  const auto is_array = [](const Step& other) { return std::holds_alternative<Positions>(other); };
+  const auto is_array = [](const SliceStep& other) {
+    return std::holds_alternative<IndexArray>(other);
+  };
   if (at.entries || std::ranges::any_of(at.steps, is_array)) {
     fail(ErrorKind::value, "a jagged index cannot be combined with an array of positions");
   }
@@ -289,10 +295,10 @@ Layout apply_jagged(const Layout& layout, const Jagged& step, const Cursor& at) 
 
 Layout apply_to_lists(const List& list, const Cursor& at) {
   if (list.is_text()) refuse_too_many_indexes(at.depth);
-  const Step& step = at.steps[0];
-  if (const auto* position = std::get_if<Position>(&step))
+  const SliceStep& step = at.steps[0];
+  if (const auto* position = std::get_if<OneIndex>(&step))
     return apply_position(list, *position, at);
-  if (const auto* positions = std::get_if<Positions>(&step))
+  if (const auto* positions = std::get_if<IndexArray>(&step))
     return apply_positions(list, *positions, at);
   const Kept kept = keep_range(list.segments, std::get<Range>(step));
   Cursor next = at.inside(kept.segments);
@@ -302,7 +308,7 @@ Layout apply_to_lists(const List& list, const Cursor& at) {
 
 Layout apply(const Layout& layout, const Cursor& at) {
   if (at.steps.empty()) return layout;
-  const Step& step = at.steps[0];
+  const SliceStep& step = at.steps[0];
   if (std::holds_alternative<NewAxis>(step)) {
     return make_regular(layout.length(), 1,
                         apply(layout, {at.steps.subspan(1), at.depth, at.live, at.entries}));
@@ -321,14 +327,14 @@ Layout apply(const Layout& layout, const Cursor& at) {
 }
 
 /// Applies a slice's outermost step to the numbers of a chunk's rows too.
-void follow_rows(Operation& operation, Steps steps) {
+void follow_rows(Operation& operation, SliceSteps steps) {
   Lineage& lineage = operation.lineage();
   const Column rows = lineage.rows_of(operation[0]);
   if (!rows || steps.empty() || std::holds_alternative<Jagged>(steps[0])) return;
   const auto* range = std::get_if<Range>(steps.data());
   if (range != nullptr && !range->start && !range->stop && range->step == 1) return;
   lineage.select({});
-  if (range == nullptr && !std::holds_alternative<Positions>(steps[0])) return;
+  if (range == nullptr && !std::holds_alternative<IndexArray>(steps[0])) return;
   const Layout kept = apply(as_array(make_leaf(rows)), {steps.first(1)});
   if (const Leaf* leaf = unwrap(as_lists(kept)->content).content.as<Leaf>())
     lineage.select(leaf->values);
@@ -351,7 +357,7 @@ Array Array::operator[](const Slice& slice) const {
     return text("[", items, "]");
   };
   const Layout layout = select_fields(operation[0], slice.items());
-  const std::vector<Step> steps = read_steps(slice, operation, layout);
+  const std::vector<SliceStep> steps = read_steps(slice, operation, layout);
   follow_rows(operation, steps);
   return operation.finish(apply(layout, {steps}));
 }

@@ -16,7 +16,7 @@ namespace {
 using namespace detail;
 
 /// What an operation gives for the items that it has chosen.
-enum class Gives : std::uint8_t { items, positions };
+enum class Chosen : std::uint8_t { items, positions };
 
 Layout with_var_lists(const Layout& layout) {
   const auto [content, valid] = unwrap(layout);
@@ -31,13 +31,13 @@ Layout with_var_lists(const Layout& layout) {
       make_list({lists.segments, with_var_lists(lists.content), Flavor::var, lists.parameters}));
 }
 
-Array sort_along(const char* name, Gives gives, const Array& array, int axis, Order order,
+Array sort_along(const char* name, Chosen gives, const Array& array, int axis, Order order,
                  CallSite where) {
   const Operation operation(name, where, array);
   return operation.finish(
       transform_along(with_var_lists(operation[0]), axis, [&](const Grouped& groups) {
         const Column sorted = sorted_positions(groups, order, name);
-        if (gives == Gives::items) return take(without_carried_parameters(groups.items), sorted);
+        if (gives == Chosen::items) return take(without_carried_parameters(groups.items), sorted);
         const Segments& segments = groups.segments;
         return make_leaf(groups.places ? gather(groups.places, sorted)
                                        : sorted - segments.spread(segments.starts()));
@@ -45,7 +45,7 @@ Array sort_along(const char* name, Gives gives, const Array& array, int axis, Or
 }
 
 /// Replaces the lists at `axis` with lists of other lengths; they are empty where they are missing.
-Layout change_lists(const Layout& layout, int axis, const GroupAction& change) {
+Layout change_innermost_lists(const Layout& layout, int axis, const GroupAction& change) {
   return at_axis(layout, axis, [&](const List& given, const Column& live) {
     const List lists = present_lists(given, live);
     if (as_lists(unwrap(lists.content).content) != nullptr) {
@@ -55,19 +55,19 @@ Layout change_lists(const Layout& layout, int axis, const GroupAction& change) {
   });
 }
 
-Array take_first(const char* name, Gives gives, const Array& array, Index k, Order order,
+Array take_first(const char* name, Chosen gives, const Array& array, Index k, Order order,
                  CallSite where) {
   const Operation operation(name, where, array);
   if (k < 0) fail({.cause = text("k must not be negative, and is ", k), .value = k});
-  return operation.finish(change_lists(operation[0], -1, [&](const Grouped& groups) {
+  return operation.finish(change_innermost_lists(operation[0], -1, [&](const Grouped& groups) {
     const Segments& from = groups.segments;
     const Column valid = groups.valid();
     const Segments to =
         Segments::from_counts(minimum(valid ? count_true(valid, from) : from.counts(), k));
     const Column chosen =
         gather(sorted_positions(groups, order, name), to.positions_from(from.starts()));
-    return make_list(to, gives == Gives::items ? take(groups.content(), chosen)
-                                               : make_leaf(chosen - to.spread(from.starts())));
+    return make_list(to, gives == Chosen::items ? take(groups.content(), chosen)
+                                                : make_leaf(chosen - to.spread(from.starts())));
   }));
 }
 
@@ -110,30 +110,30 @@ Layout lengths_of_runs(const Grouped& groups) {
 }  // namespace
 
 Array sort(const Array& array, int axis, Order order, CallSite where) {
-  return sort_along("sort", Gives::items, array, axis, order, where);
+  return sort_along("sort", Chosen::items, array, axis, order, where);
 }
 
 Array argsort(const Array& array, int axis, Order order, CallSite where) {
-  return sort_along("argsort", Gives::positions, array, axis, order, where);
+  return sort_along("argsort", Chosen::positions, array, axis, order, where);
 }
 
 Array top_k(const Array& array, Index k, Order order, CallSite where) {
-  return take_first("top_k", Gives::items, array, k, order, where);
+  return take_first("top_k", Chosen::items, array, k, order, where);
 }
 
 Array argtop_k(const Array& array, Index k, Order order, CallSite where) {
-  return take_first("argtop_k", Gives::positions, array, k, order, where);
+  return take_first("argtop_k", Chosen::positions, array, k, order, where);
 }
 
 Array unique(const Array& array, Axis axis, CallSite where) {
   const Operation operation("unique", where, array);
   const Layout layout = axis ? operation[0] : as_array(all_items(operation[0]));
-  return operation.finish(change_lists(layout, axis.value_or(0), &distinct_items));
+  return operation.finish(change_innermost_lists(layout, axis.value_or(0), &distinct_items));
 }
 
 Array run_lengths(const Array& array, CallSite where) {
   const Operation operation("run_lengths", where, array);
-  return operation.finish(change_lists(operation[0], -1, &lengths_of_runs));
+  return operation.finish(change_innermost_lists(operation[0], -1, &lengths_of_runs));
 }
 
 }  // namespace serrate

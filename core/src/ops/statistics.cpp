@@ -70,7 +70,7 @@ class Sample {
 
 using Formula = std::function<Column(const Sample&)>;
 
-struct Call {
+struct StatisticCall {
   const char* name;
   std::vector<Array> data;
   Axis axis;
@@ -159,39 +159,40 @@ Layout normalize_exponentials(const Grouped& grouped) {
 }  // namespace
 
 Array mean(const Array& x, Axis axis, const StatisticOptions& options, CallSite where) {
-  return Call{"mean", {x}, axis, options, where}.mean();
+  return StatisticCall{"mean", {x}, axis, options, where}.mean();
 }
 
 Array var(const Array& x, Axis axis, const StatisticOptions& options, CallSite where) {
-  return Call{"var", {x}, axis, options, where}.variance(false);
+  return StatisticCall{"var", {x}, axis, options, where}.variance(false);
 }
 
 Array stddev(const Array& x, Axis axis, const StatisticOptions& options, CallSite where) {
-  return Call{"std", {x}, axis, options, where}.variance(true);
+  return StatisticCall{"std", {x}, axis, options, where}.variance(true);
 }
 
 Array nanmean(const Array& x, Axis axis, const StatisticOptions& options, CallSite where) {
-  return Call{"nanmean", {x}, axis, options, where, true}.mean();
+  return StatisticCall{"nanmean", {x}, axis, options, where, true}.mean();
 }
 
 Array nanvar(const Array& x, Axis axis, const StatisticOptions& options, CallSite where) {
-  return Call{"nanvar", {x}, axis, options, where, true}.variance(false);
+  return StatisticCall{"nanvar", {x}, axis, options, where, true}.variance(false);
 }
 
 Array nanstd(const Array& x, Axis axis, const StatisticOptions& options, CallSite where) {
-  return Call{"nanstd", {x}, axis, options, where, true}.variance(true);
+  return StatisticCall{"nanstd", {x}, axis, options, where, true}.variance(true);
 }
 
 Array covar(const Array& x, const Array& y, Axis axis, const StatisticOptions& options,
             CallSite where) {
-  return Call{"covar", {x, y}, axis, options, where}.without_ddof([](const Sample& sample) {
-    return sample.comoment(sample.x(), sample.y()) / sample.weight();
-  });
+  return StatisticCall{"covar", {x, y}, axis, options, where}.without_ddof(
+      [](const Sample& sample) {
+        return sample.comoment(sample.x(), sample.y()) / sample.weight();
+      });
 }
 
 Array corr(const Array& x, const Array& y, Axis axis, const StatisticOptions& options,
            CallSite where) {
-  return Call{"corr", {x, y}, axis, options, where}.without_ddof([](const Sample& sample) {
+  return StatisticCall{"corr", {x, y}, axis, options, where}.without_ddof([](const Sample& sample) {
     const Column a = sample.x();
     const Column b = sample.y();
     return sample.comoment(a, b) / compute(Op::sqrt, sample.comoment(a, a) * sample.comoment(b, b));
@@ -200,7 +201,7 @@ Array corr(const Array& x, const Array& y, Axis axis, const StatisticOptions& op
 
 Array linear_fit(const Array& x, const Array& y, Axis axis, const StatisticOptions& options,
                  CallSite where) {
-  const Call call{"linear_fit", {x, y}, axis, options, where};
+  const StatisticCall call{"linear_fit", {x, y}, axis, options, where};
   const Operation operation = call.begin();
   call.refuse_ddof();
   const auto field = [&](Column (*formula)(const Sample&), bool uses_y) {
@@ -224,7 +225,7 @@ Array linear_fit(const Array& x, const Array& y, Axis axis, const StatisticOptio
 }
 
 Array moment(const Array& x, double n, Axis axis, const StatisticOptions& options, CallSite where) {
-  const Call call{"moment", {x}, axis, options, where};
+  const StatisticCall call{"moment", {x}, axis, options, where};
   const Operation operation = call.begin();
   call.refuse_ddof();
   return operation.finish(call.reduce(operation, [&](const Sample& sample) {

@@ -163,8 +163,12 @@ DType working_dtype(const Ufunc& ufunc, std::span<const Numbers> operands) {
     case Domain::quotients: return is_floating(common) ? common : DType::float64;
     case Domain::doubles: return DType::float64;
     case Domain::truths: return DType::boolean;
-    default: return common;
+    case Domain::any:
+    case Domain::numbers:
+    case Domain::bits:
+    case Domain::comparable: break;
   }
+  return common;
 }
 
 /// For integers that have no common integer dtype.

@@ -1,7 +1,6 @@
 #include "serrate/type.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 
 #include "serrate/error.hpp"
@@ -12,9 +11,24 @@ namespace {
 
 using detail::text;
 
-constexpr std::array<std::string_view, 11> dtype_names{"bool",   "int8",    "int16",  "int32",
-                                                       "int64",  "uint8",   "uint16", "uint32",
-                                                       "uint64", "float32", "float64"};
+/// Empty for a number that is no dtype's.
+constexpr std::string_view name_of(DType dtype) {
+  switch (dtype) {
+    case DType::boolean: return "bool";
+    case DType::int8: return "int8";
+    case DType::int16: return "int16";
+    case DType::int32: return "int32";
+    case DType::int64: return "int64";
+    case DType::uint8: return "uint8";
+    case DType::uint16: return "uint16";
+    case DType::uint32: return "uint32";
+    case DType::uint64: return "uint64";
+    case DType::float32: return "float32";
+    case DType::float64: return "float64";
+  }
+  return {};
+}
+static_assert(name_of(static_cast<DType>(all_dtypes.size())).empty(), "all_dtypes lacks a dtype");
 
 bool is_identifier(const std::string& name) {
   const auto fits = [](unsigned char c) { return c == '_' || (c < 0x80 && std::isalnum(c) != 0); };
@@ -49,14 +63,14 @@ std::string list_text(const Type& type, const std::string& size) {
 
 }  // namespace
 
-std::string_view to_string(DType dtype) { return dtype_names.at(static_cast<std::size_t>(dtype)); }
+std::string_view to_string(DType dtype) { return name_of(dtype); }
 
 DType parse_dtype(std::string_view name) {
-  const auto* const found = std::ranges::find(dtype_names, name);
-  if (found == dtype_names.end()) {
+  const auto* const found = std::ranges::find(all_dtypes, name, &name_of);
+  if (found == all_dtypes.end()) {
     raise({.kind = ErrorKind::type, .cause = text("serrate does not support the dtype ", name)});
   }
-  return static_cast<DType>(found - dtype_names.begin());
+  return *found;
 }
 
 std::string to_string(const Type& type) {

@@ -8,6 +8,7 @@
 #include "array/exits.hpp"
 #include "array/operation.hpp"
 #include "layout/columns.hpp"
+#include "serrate/histogram.hpp"
 #include "support/access.hpp"
 #include "transforms/replay/arguments.hpp"
 #include "transforms/replay/script.hpp"
@@ -22,13 +23,17 @@ class PlanCache {
     std::string key;
     std::shared_ptr<const Script> script;
     std::any memo;
+    /// For each result, whether it is a histogram's edges.
+    std::vector<bool> edges;
   };
 
-  std::shared_ptr<const Script> find(const std::string& key, std::any& memo) {
+  std::shared_ptr<const Script> find(const std::string& key, std::any& memo,
+                                     std::vector<bool>& edges) {
     const std::scoped_lock lock(mutex_);
     const auto found = std::ranges::find(scripts_, key, &Entry::key);
     if (found == scripts_.end()) return nullptr;
     memo = found->memo;
+    edges = found->edges;
     return found->script;
   }
 
@@ -113,6 +118,7 @@ std::vector<Array> Plan::operator()(const std::vector<Array>& arguments, CallSit
 std::vector<Array> Plan::run(const Function& function, const std::vector<Array>& arguments,
                              std::any& memo, CallSite where) const {
   std::string key;
+  std::vector<bool> edges;
   {
     Operation operation(name, where, arguments);
     if (!function || arguments.empty())
@@ -120,16 +126,20 @@ std::vector<Array> Plan::run(const Function& function, const std::vector<Array>&
            "a plain number is a constant of the plan, and to_backend makes one lazy");
     const Arguments given(operation.layouts(), false);
     key = text(operation.stream().id(), given.signature());
-    if (const std::shared_ptr<const Script> script = cache_->find(key, memo)) {
+    if (const std::shared_ptr<const Script> script = cache_->find(key, memo, edges)) {
       for (const ArrayPtr& constant : script->constants()) operation.bring(Access::wrap(constant));
       operation.tally();
-      return finish_all(operation, script->replay(given.parts()));
+      std::vector<Array> results = finish_all(operation, script->replay(given.parts()));
+      for (std::size_t i = 0; i < results.size(); ++i)
+        Access::state(results[i])->is_edges = edges[i];
+      return results;
     }
   }
   auto [results, script] = capture(function, arguments, where);
   if (script) {
     for (const ArrayPtr& constant : script->constants()) require_constant(constant, where);
-    cache_->add({std::move(key), std::move(script), memo});
+    for (const Array& result : results) edges.push_back(is_edges(result));
+    cache_->add({std::move(key), std::move(script), memo, std::move(edges)});
   }
   return std::move(results);
 }

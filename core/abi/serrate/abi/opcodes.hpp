@@ -28,7 +28,7 @@ constexpr Lane lane_of(DType dtype) {
 }
 
 /// For code that picks among the dtypes in an order of its own.
-inline constexpr int dtype_count = static_cast<int>(DType::float64) + 1;
+inline constexpr int dtype_count = std::tuple_size_v<decltype(all_dtypes)>;
 
 /// As an instruction's storage: an int64 in memory, of which the interpreter holds the low half.
 inline constexpr auto int64_in_i32 = static_cast<DType>(255);
