@@ -137,6 +137,36 @@ def test_a_row_that_cannot_be_traced_is_given_as_a_range(device, tmp_path):
     assert (caught.value.row, caught.value.chunk_rows) == (None, (3, 6))
 
 
+@pytest.mark.parametrize(
+    "moved", [lambda n: ak.sort(n, axis=0), lambda n: n[ak.argsort(n, axis=0)], ak.cumsum]
+)
+def test_an_error_after_work_across_rows_names_no_wrong_row(device, tmp_path, moved):
+    ak.to_parquet(ak.Array({"n": [3, 4, 5, 6, 7, -99, 8, 9]}), tmp_path / "x")
+    (chunk,) = ak.iterate(tmp_path / "x", backend=device)
+    with pytest.raises(ValueError, match="negative") as caught:
+        (2 ** moved(chunk.n)).to_list()
+    assert caught.value.row in (5, None)
+    assert caught.value.chunk_rows == (0, 8)
+
+
+@pytest.mark.parametrize("part", [lambda x: x.event[0], lambda x: x[:5], lambda x: x.pt[-3:]])
+def test_a_small_part_does_not_keep_its_chunk(device, tmp_path, part):
+    rows, chunks = 20_000, 10
+    event = np.arange(rows * chunks)
+    events = awkward.Array({"event": event, "pt": awkward.unflatten(event * 0.5, 1)})
+    awkward.to_parquet(events, tmp_path / "x", row_group_size=rows)
+    before = ak.stats()["bytes_in_use"]
+    kept = []
+    for chunk in ak.iterate(tmp_path / "x", backend=device):
+        kept.append(part(chunk))
+        ak.evaluate(kept[-1]).wait()
+    del chunk
+    ak.synchronize()
+    assert ak.stats()["bytes_in_use"] - before < rows * 8
+    expected = [awkward.to_list(part(events[i : i + rows])) for i in range(0, len(event), rows)]
+    assert [ak.to_list(value) for value in kept] == expected
+
+
 def test_an_error_stops_the_reading(device, tmp_path):
     write_events(tmp_path, [1000], rows_per_group=20)
     seen = []

@@ -184,6 +184,28 @@ void Evaluator::materialize(std::span<const Column> columns, std::span<const Fau
   }
 }
 
+void Evaluator::materialize_results(std::span<const Column> columns,
+                                    std::span<const Fault> faults) {
+  std::vector<std::pair<NodePtr, NodePtr>> parts;
+  for (const Column& column : columns) {
+    const NodePtr& node = column.node();
+    if (is_pending(*node) && (node->kind == Kind::shift || node->kind == Kind::fill))
+      parts.emplace_back(node, node->inputs[0]);
+  }
+  materialize(columns, faults);
+  constexpr Index most_copied = 4096;
+  for (const auto& [part, source] : parts) {
+    const Buffer view = part->buffer;
+    const Buffer& whole = source->buffer;
+    const bool is_shared =
+        !view.memory.owner_before(whole.memory) && !whole.memory.owner_before(view.memory);
+    if (!is_shared || view.size > most_copied || whole.size < std::max(most_copied, 16 * view.size))
+      continue;
+    part->buffer = allocate(*part, view.dtype);
+    launcher_->copy(part->buffer, view.data());
+  }
+}
+
 const Buffer& Evaluator::positions(const Column& column) {
   if (!column.node()->buffer) materialize({&column, 1});
   return column.node()->buffer;

@@ -50,6 +50,9 @@ class Evaluator {
 
   /// Gives the columns buffers and runs the checks, with one kernel for those of one size.
   void materialize(std::span<const Column> columns, std::span<const Fault> faults = {});
+  /// The same for a request's results. A small part of a long column gets memory of its own, so
+  /// that keeping the part does not keep the column.
+  void materialize_results(std::span<const Column> columns, std::span<const Fault> faults);
 
   /// The column in memory, in its own dtype.
   const Buffer& buffer(const Column& column);

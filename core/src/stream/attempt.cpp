@@ -259,7 +259,7 @@ void Attempt::compute(std::span<const std::shared_ptr<Target>> targets) {
     for (const Size& size : target->sizes) evaluator_->resolve(size);
     columns.insert(columns.end(), target->columns.begin(), target->columns.end());
   }
-  evaluator_->materialize(columns, batch_faults());
+  evaluator_->materialize_results(columns, batch_faults());
   deliver(targets);
 }
 
