@@ -232,6 +232,16 @@ def test_domains_that_are_equally_long_by_chance_stay_apart(device, passes):
     assert run(ak, load(events, device)) == run(awkward, events)
 
 
+def test_lists_that_lie_in_another_order_are_read_where_they_lie(device, passes):
+    passes("block_rows=3")
+    x = make_events(200).Jet.pt
+    shuffled = x[np.random.default_rng(2).permutation(len(x))]
+    found = ak.to_backend(ak.from_awkward(shuffled), device)
+    assert ak.max(found[found > 20], axis=1).to_list() == (
+        awkward.max(shuffled[shuffled > 20], axis=1).to_list()
+    )
+
+
 def test_an_error_is_the_same_as_without_blocks(device, passes):
     loaded = load(make_events(), device)
 
@@ -315,7 +325,7 @@ def test_explain_shows_the_graph_before_and_after_the_passes(device, passes):
     passes("-narrow")
     assert re.search(r"= fold.product .* float32\[rows\d+\]", account()[1])
     passes("-blocks")
-    assert re.search(r"reduce of .*\n.*prod.*\n +computes %\d+", account()[1])
+    assert re.search(r"reduce of .*\n.*\n +prod at .*\n +computes %\d+", account()[1])
 
 
 def test_an_unknown_pass_is_refused():

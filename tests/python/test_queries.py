@@ -1,6 +1,7 @@
-"""The ADL queries on CMS events, if they lie beside the checkout."""
+"""The ADL queries and the whole analysis on CMS events, if they lie beside the checkout."""
 
 import runpy
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +14,22 @@ import serrate as ak
 SHARED = Path(__file__).parents[3] / "shared"
 EVENTS = SHARED / "data" / "cms_singlemu_2012b_part1.parquet"
 
-pytestmark = [
-    pytest.mark.skipif(not EVENTS.exists(), reason="the CMS events are not beside the checkout"),
-    pytest.mark.parametrize("name", ["q1", "q2", "q3", "q4", "q5", "q6", "q7", "q8", "dimuon"]),
-]
+#: The most launches and readbacks of sizes, on whole columns and in blocks of rows.
+COSTS = {
+    "q1": [(0, 0), (0, 0)],
+    "q2": [(0, 0), (0, 0)],
+    "q3": [(4, 1), (2, 1)],
+    "q4": [(6, 1), (2, 1)],
+    "q5": [(12, 3), (2, 1)],
+    "q6": [(26, 6), (4, 2)],
+    "q7": [(27, 4), (1, 1)],
+    "q8": [(46, 11), (2, 1)],
+    "dimuon": [(17, 5), (2, 1)],
+}
+
+pytestmark = pytest.mark.skipif(
+    not EVENTS.exists(), reason="the CMS events are not beside the checkout"
+)
 
 
 def run(name, path, device):
@@ -39,11 +52,49 @@ def nullable(kind):
     return kind
 
 
+@pytest.mark.parametrize("name", COSTS)
+@pytest.mark.parametrize("in_blocks", [False, True])
+def test_launches_and_readbacks(name, device, passes, in_blocks):
+    passes("block_rows=2000" if in_blocks else "-blocks")
+    run(name, EVENTS, device)
+    cost = run(name, EVENTS, device)[1]
+    launches, readbacks = COSTS[name][in_blocks]
+    assert cost["launches"] <= launches
+    assert cost["size_readbacks"] <= readbacks
+
+
+@pytest.mark.parametrize(("planned", "launches"), [(False, 3), (True, 2)])
+def test_the_whole_analysis_has_one_readback_and_one_wait(
+    device, passes, monkeypatch, planned, launches
+):
+    passes()
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.syspath_prepend(SHARED / "whole")
+    whole = runpy.run_path(str(SHARED / "whole" / "run.py"))
+    table = whole["jittered"](pq.read_table(EVENTS), 12, np.random.default_rng(1))
+    events = ak.to_backend(ak.from_arrow(table), device)
+
+    def fill(events):
+        return whole["histograms"](ak, events)
+
+    fill = ak.plan(fill) if planned else fill
+    for _ in range(3):
+        ak.reset_stats()
+        sums = whole["read"](ak, fill(events))
+    cost = ak.stats()
+    assert sums.shape[0] == 124
+    assert cost["launches"] <= launches
+    assert cost["size_readbacks"] == 1
+    assert cost["caller_waits"] <= 1
+
+
+@pytest.mark.parametrize("name", COSTS)
 def test_the_caller_waits_at_most_once_for_each_result(name, device):
     results, cost = run(name, EVENTS, device)
     assert cost["caller_waits"] <= len(results)
 
 
+@pytest.mark.parametrize("name", COSTS)
 def test_nullable_columns_without_nulls_cost_nothing(name, device, tmp_path):
     table = pq.read_table(EVENTS)
     schema = pa.schema([(field.name, nullable(field.type)) for field in table.schema])

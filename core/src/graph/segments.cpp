@@ -75,7 +75,8 @@ Column Segments::ranks() const {
 Column Segments::positions_from(const Column& firsts) const {
   if (is_uniform() && width_.is(1)) return firsts;
   if (count_.is(1))
-    return firsts.constant() >= 0 ? iota(total_, *firsts.constant()) : iota(total_) + spread(firsts);
+    return firsts.constant() >= 0 ? iota(total_, *firsts.constant())
+                                  : iota(total_) + spread(firsts);
   const Column moves = compute(abi::Op::subtract, firsts, starts(), Node::Mark::within_list);
   // Only positions in a list's own row vouch for the result: plain numbers may name any row's.
   const bool are_own_row =
