@@ -83,6 +83,11 @@ def engine_sections(results: Results) -> Iterable[str]:
         groups[run["backend"], f"queries, {run['events']:,} events"].append(run)
     for run in results.get("libraries", []):
         groups[run["backend"], run["lists"]].append(run)
+    for run in results.get("analysis", []):
+        runs = groups[run["backend"], "the whole analysis"]
+        if not runs or runs[-1]["engine"] != run["engine"]:
+            runs.append({"engine": run["engine"], "seconds": {}})
+        runs[-1]["seconds"][f"{run['events']:,} events {run['case']}"] = run["seconds"]
     for (backend, workload), runs in groups.items():
         yield f"## {device_name(results, backend)}: {workload}\n\n{engine_table(runs)}"
 

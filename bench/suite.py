@@ -41,23 +41,37 @@ def time_queries(args: argparse.Namespace, backend: str) -> list[dict[str, Any]]
     return [row for name in engines for row in lines_from("queries.py", backend, name, *options)]
 
 
+def time_analysis(args: argparse.Namespace, backend: str) -> list[dict[str, Any]]:
+    """The whole analysis, whose hand-written loop has no HIP version."""
+    if backend == "hip":
+        return []
+    engines = ["serrate", *{"awkward"}.intersection(peers_for(backend))]
+    options = ["--shared", args.shared, "--files", args.files]
+    return [row for name in engines for row in lines_from("whole.py", backend, name, *options)]
+
+
 def main() -> None:
     """Stops at the first wrong result."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, required=True)
     parser.add_argument("--output", type=Path, required=True)
-    parser.add_argument("--shared", type=Path, default=SHARED, help="holds adl/ and data/")
+    parser.add_argument("--shared", type=Path, default=SHARED, help="holds adl/, whole/ and data/")
     parser.add_argument("--events", type=int, nargs="+", default=[8000, 10**6, 10**7])
     parser.add_argument("--items", type=int, default=2**24, help="for the Python libraries")
+    parser.add_argument("--files", type=int, default=20, help="for the whole analysis")
     args = parser.parse_args()
 
-    results: dict[str, Any] = google_benchmark(args.build) | {"queries": [], "libraries": []}
+    results: dict[str, Any] = google_benchmark(args.build)
+    results |= {"queries": [], "libraries": [], "analysis": []}
     for backend in dict.fromkeys(name.split(":")[0] for name in serrate.devices()):
         results["libraries"] += lines_from("libraries.py", backend, "--items", args.items)
         if args.shared.is_dir():
             results["queries"] += time_queries(args, backend)
+            results["analysis"] += time_analysis(args, backend)
         else:
-            print(f"leaving out the ADL queries: {args.shared} does not exist")
+            print(
+                f"leaving out the ADL queries and the whole analysis: {args.shared} does not exist"
+            )
     args.output.write_text(json.dumps(results, indent=1), encoding="utf-8")
     print(f"wrote {args.output}")
 

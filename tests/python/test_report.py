@@ -38,3 +38,18 @@ def test_another_file_is_refused_by_name(tmp_path, text):
     (tmp_path / "other.json").write_text(text)
     with pytest.raises(SystemExit, match=r"other\.json"):
         report.read(tmp_path / "other.json")
+
+
+def test_the_whole_analysis_has_one_row_for_each_engine():
+    cases = [
+        ("serrate", "in memory", 0.5),
+        ("serrate", "from files", 2),
+        ("awkward", "from files", 8),
+    ]
+    runs = [
+        {"engine": engine, "case": case, "seconds": seconds, "events": 1000, "backend": "cpu"}
+        for engine, case, seconds in cases
+    ]
+    (section,) = report.engine_sections({"context": {"cpu": "A"}, "analysis": runs})
+    assert "| 1,000 events in memory | 1,000 events from files |" in section
+    assert "| awkward |  | 8e+03 (4) | 4 |" in section
