@@ -71,7 +71,8 @@ struct RunBlocks {
         const abi::ProgramView program{
             length, {&job.status->fault, &job.status->has_fault}, code, arrays.operands};
         const int items = length > 0 ? arrays.extents[step->domain] + step->extra : 0;
-        evaluate(team, program, {0, items, arena}, 0, scratch.rest());
+        // After a selection most warps may have no item, and a thread's slots are its own.
+        if (team.rank() < items) evaluate(team, program, {0, items, arena}, 0, scratch.rest());
         if (step->action != abi::BlockStep::Action::none) {
           team.barrier();
           BlockAction<Team>::run(team, step, &state, outputs);

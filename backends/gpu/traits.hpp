@@ -30,7 +30,7 @@ abi::Traits traits_of(int block_teams) {
       .costs = {.launch = Index{1} << 20,
                 .small_job = Index{1} << 18,
                 .batch_bytes = Index{512} << 20,
-                .block_bytes = Index{1} << 20,
+                .block_bytes = Index{4} << 20,
                 .block_rows = 128},
       .block_slots = static_cast<int>(std::min(
           block_slots, (scratch - block_state) / Launcher::BlockTeam::Machine::scratch_bytes(1))),

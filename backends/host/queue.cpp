@@ -81,6 +81,7 @@ class HostQueue final : public abi::Queue {
             .map_slots = slots,
             .staged_slots = slots,
             .brief_spin = std::chrono::microseconds(60),
+            .costs = {.block_bytes = Index{2} << 20},
             .block_teams = executors_.threads};
   }
   abi::Pool& pool() override { return pool_; }

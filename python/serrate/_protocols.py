@@ -1,5 +1,6 @@
 """The methods through which other libraries take serrate's arrays."""
 
+import types
 from typing import Any
 
 from . import _core, errors
@@ -87,16 +88,21 @@ class ArrowProducer:
                 f"serrate cannot cast {own} to the requested {wanted} in an export for a device"
             )
 
+    def _in_pyarrow(self) -> Any:
+        """On the host. Given this object itself, pyarrow would ask for the device's memory."""
+        exporter = types.SimpleNamespace(__arrow_c_array__=self.__arrow_c_array__)
+        return _pyarrow().array(exporter)
+
     def __arrow_c_array__(self, requested_schema: Any = None) -> tuple[Any, Any]:
         if requested_schema is None:
             return _core.to_arrow_array(self._handle, _core.ArrowOptions())
-        capsules: tuple[Any, Any] = _pyarrow().array(self).__arrow_c_array__(requested_schema)
+        capsules: tuple[Any, Any] = self._in_pyarrow().__arrow_c_array__(requested_schema)
         return capsules
 
     def __arrow_c_stream__(self, requested_schema: Any = None) -> Any:
         if requested_schema is None:
             return _core.to_arrow_stream(self._handle)
-        chunks = _pyarrow().chunked_array([_pyarrow().array(self)])
+        chunks = _pyarrow().chunked_array([self._in_pyarrow()])
         return chunks.__arrow_c_stream__(requested_schema)
 
     def __arrow_c_device_array__(
@@ -104,9 +110,7 @@ class ArrowProducer:
     ) -> tuple[Any, Any]:
         _refuse_unknown(options)
         if requested_schema is not None and self._handle.device() == "cpu":
-            cast: tuple[Any, Any] = (
-                _pyarrow().array(self).__arrow_c_device_array__(requested_schema)
-            )
+            cast: tuple[Any, Any] = self._in_pyarrow().__arrow_c_device_array__(requested_schema)
             return cast
         self._require_own_schema(requested_schema)
         return _core.to_arrow_device_array(self._handle, _core.ArrowOptions())

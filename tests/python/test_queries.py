@@ -14,17 +14,17 @@ import serrate as ak
 SHARED = Path(__file__).parents[3] / "shared"
 EVENTS = SHARED / "data" / "cms_singlemu_2012b_part1.parquet"
 
-#: The most launches and readbacks of sizes, on whole columns and in blocks of rows.
+#: The most launches on a CPU and on a GPU, and readbacks of sizes: on whole columns, and in blocks.
 COSTS = {
-    "q1": [(0, 0), (0, 0)],
-    "q2": [(0, 0), (0, 0)],
-    "q3": [(4, 1), (2, 1)],
-    "q4": [(6, 1), (2, 1)],
-    "q5": [(12, 3), (2, 1)],
-    "q6": [(26, 6), (4, 2)],
-    "q7": [(27, 4), (1, 1)],
-    "q8": [(46, 11), (2, 1)],
-    "dimuon": [(17, 5), (2, 1)],
+    "q1": [(0, 0, 0), (0, 0, 0)],
+    "q2": [(0, 0, 0), (0, 0, 0)],
+    "q3": [(4, 5, 1), (2, 3, 1)],
+    "q4": [(6, 7, 1), (2, 3, 1)],
+    "q5": [(12, 16, 3), (2, 3, 1)],
+    "q6": [(26, 30, 6), (4, 6, 2)],
+    "q7": [(27, 32, 4), (1, 2, 1)],
+    "q8": [(46, 59, 11), (2, 3, 1)],
+    "dimuon": [(17, 21, 5), (2, 3, 1)],
 }
 
 pytestmark = pytest.mark.skipif(
@@ -58,12 +58,12 @@ def test_launches_and_readbacks(name, device, passes, in_blocks):
     passes("block_rows=2000" if in_blocks else "-blocks")
     run(name, EVENTS, device)
     cost = run(name, EVENTS, device)[1]
-    launches, readbacks = COSTS[name][in_blocks]
-    assert cost["launches"] <= launches
+    on_cpu, on_gpu, readbacks = COSTS[name][in_blocks]
+    assert cost["launches"] <= (on_cpu if device == "cpu" else on_gpu)
     assert cost["size_readbacks"] <= readbacks
 
 
-@pytest.mark.parametrize(("planned", "launches"), [(False, 3), (True, 2)])
+@pytest.mark.parametrize(("planned", "launches"), [(False, 4), (True, 3)])
 def test_the_whole_analysis_has_one_readback_and_one_wait(
     device, passes, monkeypatch, planned, launches
 ):

@@ -163,14 +163,19 @@ class BlockRun {
     }
     const Index budget = launcher_->stream().memory->limit() / 8;
     const Index cell_bytes = job_.bins * abi::tally_cell_bytes;
+    // Where memory is short, blocks shrink before teams are given up.
+    const Index block_bytes = std::clamp(budget / traits.block_teams / 4,
+                                         traits.costs.block_bytes / 8, traits.costs.block_bytes);
     const Index teams =
-        std::min<Index>(traits.block_teams, budget / (cell_bytes + 2 * traits.costs.block_bytes));
-    // Each team's cells are cleared and merged, which must not outweigh the team's share of the
-    // work.
+        std::min<Index>(traits.block_teams, budget / (cell_bytes + 2 * block_bytes));
     if (teams < divide_up(traits.block_teams, 4) && forced_rows_ == 0) return false;
-    const Index least_rows = std::max(traits.costs.block_rows, job_.bins / std::ssize(steps_));
-    const Index ideal_rows = std::max<Index>(
-        static_cast<Index>(static_cast<double>(traits.costs.block_bytes) / known.mean_bytes), 1);
+    const auto rows_in = [&](Index bytes) {
+      return std::max<Index>(static_cast<Index>(static_cast<double>(bytes) / known.mean_bytes), 1);
+    };
+    // Each team's cells are cleared and merged, which must not outweigh the team's share of the
+    // work, in time or in memory.
+    const Index least_rows = std::max(traits.costs.block_rows, rows_in(cell_bytes));
+    const Index ideal_rows = rows_in(block_bytes);
     // Each team has the same number of blocks.
     const Index blocks =
         std::max<Index>(teams, 1) * divide_up(job_.rows, std::max<Index>(teams, 1) * ideal_rows);
@@ -187,7 +192,8 @@ class BlockRun {
     job_.staging_bytes = static_cast<Index>(known.staged_bytes * rows) + 8 * pieces();
     // A larger arena means a list so long that one team would hold up all the others.
     constexpr Index most_uneven = 16;
-    return job_.arena_bytes <= most_uneven * traits.costs.block_bytes;
+    return job_.arena_bytes <= most_uneven * block_bytes &&
+           (job_.teams * job_.arena_bytes <= 2 * budget || forced_rows_ != 0);
   }
 
   [[nodiscard]] Index pieces() const {
