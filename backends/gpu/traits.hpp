@@ -30,6 +30,8 @@ abi::Traits traits_of(int block_teams) {
       .costs = {.launch = Index{1} << 20,
                 .small_job = Index{1} << 18,
                 .batch_bytes = Index{512} << 20,
+                // A single query is as fast on whole columns, and its results share intermediates.
+                .block_primitives = 16,
                 .block_bytes = Index{4} << 20,
                 .block_rows = 128},
       .block_slots = static_cast<int>(std::min(

@@ -370,3 +370,19 @@ def test_weights_that_are_not_finite_spoil_only_their_bins(device):
     weights = [np.inf, 1, -np.inf, 1, np.inf, -np.inf, np.nan, 1, -3, 2**-40]
     found = ak.to_numpy(ak.to_backend(ak.histogram(x, 6, (0, 6), weights)[0], "cpu"))
     np.testing.assert_array_equal(found, [np.inf, -np.inf, np.nan, np.nan, -3 + 2**-40, 0])
+
+
+def test_a_chunk_that_is_large_for_the_memory_runs_in_blocks_too(device, passes, tmp_path):
+    passes("block_rows=20000")
+    events = make_events(100_000)
+    awkward.to_parquet(awkward.concatenate([events] * 4), tmp_path / "x", compression=None)
+    files = [tmp_path / "x"] * 6
+    ak.synchronize()
+    ak.set_memory_limit(device, ak.stats()["bytes_in_use"] + (256 << 20))
+    try:
+        ak.reset_stats()
+        found = read(ak.accumulate(histograms, files, backend=device, step_size=400_000))
+    finally:
+        ak.set_memory_limit(device, None)
+    np.testing.assert_allclose(found, 4 * len(files) * expected_histograms(events), atol=1e-7)
+    assert ak.stats()["launches"] <= 8 * len(files)

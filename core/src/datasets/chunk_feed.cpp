@@ -9,6 +9,7 @@
 #include "datasets/decoded_chunks.hpp"
 #include "datasets/lazy_chunks.hpp"
 #include "device/process.hpp"
+#include "support/access.hpp"
 
 namespace serrate {
 namespace detail {
@@ -85,8 +86,9 @@ void ChunkFeed::hold_back() {
 }
 
 Supplied ChunkFeed::hand_over(Supplied chunk) const {
+  // Before the operation, or the chunk's own bytes would make the work on it overdue.
+  Access::state(chunk.data)->stream->take_in(chunk.bytes);
   Operation operation("iterate", data_.where, chunk.data);
-  operation.stream().take_in(chunk.bytes);
   operation.lineage().begin(chunk.places);
   chunk.data = operation.finish(operation[0]);
   return chunk;
