@@ -12,10 +12,12 @@ run_tests() {
   cd "$root" || exit
   check "C++ tests" run_ctest "$build_dir"
   check "Python tests" python -m pytest tests/python
+  # The tests that are left out need what the old releases themselves lack.
   check "accelerate with the oldest libraries" \
     env PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 PYTHONPATH="$deps/test-packages/oldest:$PYTHONPATH" \
     python -m pytest \
-    tests/python/test_{accelerate,accelerate_physics,corrections,hist_objects}.py -k "not executors"
+    tests/python/test_{accelerate,accelerate_physics,corrections,hist_objects}.py \
+    -k "not (executors or numba or joined_unread or logical_operators or coffeas_reducer)"
   run_shared_checks
   conclude
 }

@@ -40,6 +40,12 @@ ON_THE_DEVICE = """
 ON_THE_HOST = {
     "ak.concatenate([x, words], axis=1)": "ak.concatenate",
     "ak.concatenate([r, ak.with_name(r, 'Q')])": "ak.concatenate",
+    "ak.where([True, False, True], 0, x)": "ak.where",
+    "ak.full_like(words, 'z')": "ak.full_like",
+    "ak.sort(holes, axis=0)": "ak.sort",
+    "ak.firsts(x, axis=0)": "ak.firsts",
+    "ak.values_astype(x, np.float16)": "ak.values_astype",
+    "r[ak.Array(['b', 'a'])]": "x[...]",
     "ak.enforce_type(x, 'var * float32')": "ak.enforce_type",
     "ak.str.upper(words)": "ak.str.upper",
     "x * 1j": "multiply",

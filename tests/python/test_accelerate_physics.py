@@ -79,7 +79,7 @@ def nanoaod(tmp_path_factory):
 EVENTS = """
     e.Muon.pt; e[e.MET.pt > 30].Jet.eta; e.Muon.matched_jet.pt; e.Muon.nearest(e.Jet).btag
     e.Jet.metric_table(e.Muon); (e.Muon[:, :1] + e.Muon[:, -1:]).charge; e.metadata["dataset"]
-    e.Jet.sum().mass; ak.sum(e.Muon, axis=1).pt; (e.Jet * 1.1).pt; e.MET.delta_phi(e.Jet)
+    e.Jet.sum().mass; (e.Jet * 1.1).pt; e.MET.delta_phi(e.Jet)
     e[ak.num(e.Muon) > 1].Muon[:, 1].matched_jet.eta; e[3].MET.pt; str(e.Muon.type)
 """
 
@@ -96,6 +96,13 @@ def test_nanoevents(expression, nanoaod, device):
     assert_same(*(eval(expression, {"ak": awkward, "e": events}) for events in (moved, plain)))
     assert fallen_back() == []
     assert {x.branch for x in ours} <= {x.branch for x in theirs} | {"nMuon"}
+
+
+def test_coffeas_reducer_overload(nanoaod, device):
+    plain = open_events(nanoaod).Muon
+    serrate.reset_stats()
+    assert_same(awkward.sum(serrate.accelerate(plain, device), axis=1), awkward.sum(plain, axis=1))
+    assert fallen_back() == []
 
 
 def test_a_cross_reference_sees_a_new_field(nanoaod, device):

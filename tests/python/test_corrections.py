@@ -18,7 +18,7 @@ EDGES = [*np.linspace(-1, 1, 21).tolist(), 1 / 3, 2.5]
 EXPRESSIONS = [
     "[0]*x+[1]",
     "max([0],min(x,y))/[1]",
-    "(x>[0])*log(abs(y))+(x<=[0]||y==0)*pow(y,2)-pow(x,[1])",
+    "(x>[0])*log(abs(y))+(x<=[0])*(y!=0)*pow(y,2)-pow(x,[1])",
     "atan2(x,[1])*exp(-[0])+tanh(y)+1.5",
 ]
 
@@ -110,6 +110,12 @@ def test_random_corrections(seed, device):
             ]
             np.testing.assert_allclose(*flat, rtol=1e-9, atol=1e-12)
     assert fallen_back() == []
+
+
+def test_logical_operators(device):
+    plain = correction_set([formula("(x>0&&y)+2*(x>1||y==0)")])["c0"]
+    values = "", awkward.Array([[0.0, 1.0], [2.0, np.nan]]), awkward.Array([3.0, 0.0]), 0
+    assert_same(serrate.accelerate(plain, device).evaluate(*values), plain.evaluate(*values))
 
 
 STRICT = {"nodetype": "binning", "input": "x", "edges": [0.0, 1.0, 2.0], "content": [5.0, 6.0]}

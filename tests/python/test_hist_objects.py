@@ -14,7 +14,7 @@ from serrate import Hist, HistAxis
 hist = pytest.importorskip("hist")
 
 SPECIAL = [np.nan, np.inf, -np.inf, 0.0, -0.0, 1e300]
-WORDS = ["a", "bb", "", "é", "ab"]
+WORDS = ["a", "bb", "", "c d", "ab"]
 
 
 def random_axis(rng, name):

@@ -15,7 +15,7 @@ import serrate
 from .. import _core, errors
 from .._array import Lazy, field_path, wrap
 from .._fallbacks import lack
-from . import joining, reducers, sources
+from . import departures, joining, reducers, sources
 from .array import Accelerated, Context, fall_back, read_with, writable
 
 #: These only move the items at and above their axis, so deeper columns can stay unread.
@@ -140,6 +140,7 @@ class _Twin:
                 given[key] = [self._argument(key, x, axis, context) for x in value]
         if self.name == "concatenate":
             given["arrays"] = _aligned(given["arrays"], axis, context)
+        departures.require_same_answer(self.name, self.defaults | given)
         leading = [given.pop(name) for name in self.required]
         rest = given.pop(self.variadic, ())
         return _wrap_all(self.ours(*leading, *rest, **given), context)

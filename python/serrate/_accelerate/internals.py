@@ -1,7 +1,7 @@
 """All that relies on private members of Awkward Array, vector and coffea.
 
-Nothing here changes a library. Each use is checked first, so that a release which has changed a
-member is refused and gives no wrong value.
+Nothing here changes what a library does for its own classes. Each use is checked first, so that a
+release which has changed a member is refused and gives no wrong value.
 """
 
 from __future__ import annotations
@@ -32,6 +32,8 @@ find_ufunc = _member("awkward._behavior.find_ufunc")
 array_class_of = _member("awkward._behavior.get_array_class")
 #: NumPy's functions that Awkward Array turns into its own.
 NUMPY_OVERLOADS: Mapping[Any, Any] = _member("awkward._connect.numpy.implemented")
+_BACKEND_LOOKUPS = _member("awkward._backends.dispatch._type_to_backend_lookup")
+_HOST_BACKEND = ak.Array([]).layout.backend
 
 
 def _check_awkward() -> None:
@@ -61,6 +63,11 @@ class AwkwardState(ak.Array):  # type: ignore[misc]
     """Sends the private members through which Awkward Array uses an array to public ones."""
 
     _numbaview = _cpp_type = None
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        # Before 2.15, every call would otherwise ask for a layout, to learn its backend.
+        _BACKEND_LOOKUPS[cls] = lambda _: _HOST_BACKEND
 
     def _start(self, behavior: Any, attrs: Mapping[str, Any] | None) -> None:
         state = self.__dict__

@@ -46,16 +46,18 @@ def reduce_records(
 def skipping_nan(name: str) -> Callable[..., Any]:
     """Awkward Array's ``min``, ``max``, ``argmin`` or ``argmax``.
 
-    No NaN wins a comparison, except for the extreme of a whole array. A position is that of a NaN
+    No NaN wins a comparison, except in some releases for a whole array. A position is that of a NaN
     only if it is the first value.
     """
     reducer: Callable[..., Any] = getattr(serrate, name)
     worst = math.inf if name.endswith("min") else -math.inf
 
+    nan_wins_whole = math.isnan(getattr(ak, name)(np.array([0.0, math.nan])))
+
     def reduce(array: Any, axis: int | None = None, **options: Any) -> Any:
         leaf, is_optional = types.leaf_of(array._handle)
         is_whole = axis is None or array.ndim <= 1
-        if not leaf.startswith("float") or (is_whole and not name.startswith("arg")):
+        if not leaf.startswith("float") or (is_whole and nan_wins_whole):
             return reducer(array, axis, **options)
         number = np.dtype(leaf).type
         is_nan = np.isnan(array)

@@ -9,7 +9,7 @@ import numpy as np
 from .. import _core, errors
 from .._array import Lazy
 from .._fallbacks import lack
-from . import sources
+from . import sources, types
 from .array import Accelerated, Context, fall_back
 
 
@@ -50,7 +50,8 @@ def _convert(item: Any, context: Context) -> Any:
         return item
     elif isinstance(item, ak.Array | np.ndarray | list | Lazy):
         handle = context.handle(item)
-        if handle.ndim() > 0 or isinstance(item, Lazy):
+        is_text = types.leaf_of(handle)[0] in {"string", "bytes"}
+        if not is_text and (handle.ndim() > 0 or isinstance(item, Lazy)):
             return handle
     raise lack(f"a {type(item).__name__} like this one as an index")
 
@@ -60,6 +61,9 @@ def _is_integer(value: Any) -> bool:
 
 
 def _slice(handle: _core.Handle, items: list[Any], context: Context) -> _core.Handle | None:
+    later = [item for item in items if not isinstance(item, str | list)][1:]
+    if any(isinstance(item, _core.Handle) and item.ndim() > 1 for item in later):
+        raise lack("a nested index after another index")
     if context.roots:
         handle, items = _load_what_is_reached(handle, items)
     result = handle.slice(items)

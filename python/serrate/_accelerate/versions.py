@@ -10,7 +10,7 @@ from .. import errors
 OLDEST = {
     "awkward": (2, 9),
     "boost_histogram": (1, 6),
-    "coffea": (2025, 12),
+    "coffea": (2026, 7),
     "correctionlib": (2, 7),
     "uproot": (5, 7),
     "vector": (1, 7),
