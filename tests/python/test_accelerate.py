@@ -46,6 +46,8 @@ ON_THE_HOST = {
     "ak.firsts(x, axis=0)": "ak.firsts",
     "ak.values_astype(x, np.float16)": "ak.values_astype",
     "r[ak.Array(['b', 'a'])]": "x[...]",
+    "ak.where(holes[0] > 0)[0]": "ak.where",
+    "ak.sort(r[['a']])": "ak.sort",
     "ak.enforce_type(x, 'var * float32')": "ak.enforce_type",
     "ak.str.upper(words)": "ak.str.upper",
     "x * 1j": "multiply",

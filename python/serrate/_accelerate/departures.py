@@ -9,9 +9,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .. import _core
-from .._array import Lazy
+from .._array import AsyncValue, Lazy
 from .._fallbacks import lack
 from .sources import is_supported_dtype
+from .types import leaf_of
 
 Arguments: TypeAlias = Mapping[str, Any]
 
@@ -32,17 +33,40 @@ def _is_last_axis(given: Arguments) -> bool:
 
 
 def _fills_text(given: Arguments) -> bool:
-    is_number = isinstance(given.get("fill_value", 0), int | float | np.number | np.bool_ | Lazy)
+    is_number = isinstance(
+        given.get("fill_value", 0), int | float | np.number | np.bool_ | AsyncValue
+    )
     return not is_number or bool(_kinds(given["array"]) & {"string", "bytes", "unknown"})
 
 
-def _chooses_unlike_items(given: Arguments) -> bool:
+def _sorts_otherwise(given: Arguments) -> bool:
+    array = given["array"]
+    return leaf_of(array._handle)[0] == "record" or (
+        not _is_last_axis(given) and "option" in _kinds(array)
+    )
+
+
+def _has_missing_lists(value: Any) -> bool:
+    if not isinstance(value, Lazy):
+        return False
+    parts = _core.type_in_full(value._handle, False)
+    while parts[0] in {"list", "regular", "option"}:
+        outer, parts = parts[0], parts[3][0]
+        if outer == "option" and parts[0] in {"list", "regular"}:
+            return True
+    return False
+
+
+def _chooses_otherwise(given: Arguments) -> bool:
     condition, choices = given["condition"], given["args"]
     depths = {getattr(choice, "ndim", 0) for choice in choices}
-    if any(getattr(choice, "fields", None) for choice in choices):
-        return len({_core.record_name(x._handle) for x in choices if isinstance(x, Lazy)}) > 1
+    names = {_core.record_name(x._handle) for x in choices if isinstance(x, Lazy)}
     is_deeper = max(depths, default=0) > getattr(condition, "ndim", 0)
-    return is_deeper and (len(depths) > 1 or "option" in _kinds(condition))
+    if len(names) > 1 or (is_deeper and len(depths) > 1):
+        return True
+    if (is_deeper or not choices) and "option" in _kinds(condition):
+        return True
+    return any(map(_has_missing_lists, (condition, *choices)))
 
 
 def _is_outer_axis(given: Arguments) -> bool:
@@ -53,11 +77,7 @@ def _is_outer_axis(given: Arguments) -> bool:
 _RULES: dict[str, tuple[str, Callable[[Arguments], bool]]] = {
     **dict.fromkeys(("full_like", "ones_like", "zeros_like"), ("of other items", _fills_text)),
     **dict.fromkeys(
-        ("argsort", "sort"),
-        (
-            "across lists that have missing values",
-            lambda given: not _is_last_axis(given) and "option" in _kinds(given["array"]),
-        ),
+        ("argsort", "sort"), ("of records, or across missing values", _sorts_otherwise)
     ),
     **dict.fromkeys(
         ("argcartesian", "cartesian"),
@@ -66,11 +86,12 @@ _RULES: dict[str, tuple[str, Callable[[Arguments], bool]]] = {
     "firsts": ("at axis 0", _is_outer_axis),
     "ravel": ("of records", lambda given: bool(given["array"].fields)),
     "run_lengths": ("with missing values", lambda given: "option" in _kinds(given["array"])),
+    "to_regular": ("of strings", lambda given: bool(_kinds(given["array"]) & {"string", "bytes"})),
     "values_astype": (
         "of items of unknown type",
         lambda given: "unknown" in _kinds(given["array"]),
     ),
-    "where": ("of unlike items, or of lists with missing flags", _chooses_unlike_items),
+    "where": ("of unlike items, or with these missing values", _chooses_otherwise),
     "with_field": (
         "of a tuple's slot",
         lambda given: isinstance(given["where"], str) and given["where"].isdigit(),

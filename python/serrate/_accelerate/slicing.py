@@ -47,7 +47,8 @@ def _convert(item: Any, context: Context) -> Any:
     elif _is_integer(item):
         return int(item)
     elif isinstance(item, list) and item and all(isinstance(x, str) for x in item):
-        return item
+        if len(set(item)) == len(item):
+            return item
     elif isinstance(item, ak.Array | np.ndarray | list | Lazy):
         handle = context.handle(item)
         is_text = types.leaf_of(handle)[0] in {"string", "bytes"}
@@ -64,6 +65,8 @@ def _slice(handle: _core.Handle, items: list[Any], context: Context) -> _core.Ha
     later = [item for item in items if not isinstance(item, str | list)][1:]
     if any(isinstance(item, _core.Handle) and item.ndim() > 1 for item in later):
         raise lack("a nested index after another index")
+    if ... in items and None in items and handle.fields():
+        raise lack("a new axis after an ellipsis, among records")
     if context.roots:
         handle, items = _load_what_is_reached(handle, items)
     result = handle.slice(items)

@@ -44,6 +44,8 @@ def _lack_in(layout: Any) -> str:
             return "unions"
         if kind not in _TEXT or (kind in {"char", "byte"} and not is_in_text):
             return f"arrays of the kind {kind!r}"
+        if kind is not None and layout.is_regular:
+            return "strings of a fixed length"
         if layout.parameter("__list__") is not None:
             return "behaviours of lists"
         if layout.is_numpy:
