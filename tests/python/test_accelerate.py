@@ -48,6 +48,7 @@ ON_THE_HOST = {
     "r[ak.Array(['b', 'a'])]": "x[...]",
     "ak.where(holes[0] > 0)[0]": "ak.where",
     "ak.sort(r[['a']])": "ak.sort",
+    "ak.where(holes > 1, holes, 0)": "ak.where",
     "ak.enforce_type(x, 'var * float32')": "ak.enforce_type",
     "ak.str.upper(words)": "ak.str.upper",
     "x * 1j": "multiply",

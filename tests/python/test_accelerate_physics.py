@@ -56,11 +56,13 @@ def test_the_mass_of_a_sum_is_one_launch(device):
 
 
 def test_a_late_error_in_a_behaviour_names_the_users_line(device):
-    a = serrate.accelerate(momenta(1), device)
-    line = inspect.currentframe().f_lineno + 1
-    distance = a.deltaR(a[::-1])
-    with pytest.raises(ValueError, match="broadcast") as raised:
-        distance.to_list()
+    # Both differences fail. The one that is not raised must not reach another test's stream.
+    with serrate.Stream(device):
+        a = serrate.accelerate(momenta(1), device)
+        line = inspect.currentframe().f_lineno + 1
+        distance = a.deltaR(a[::-1])
+        with pytest.raises(ValueError, match="broadcast") as raised:
+            distance.to_list()
     assert raised.value.called_at == (__file__, line)
 
 

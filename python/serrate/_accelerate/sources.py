@@ -50,6 +50,8 @@ def _lack_in(layout: Any) -> str:
             return "behaviours of lists"
         if layout.is_numpy:
             return "" if is_supported_dtype(layout.dtype) else layout.dtype.name
+        if layout.is_record and len(set(layout.fields)) < len(layout.fields):
+            return "fields of the same name"
         if layout.is_record or layout.is_unknown:
             return ""
         if layout.parameter("__record__") is not None:
@@ -179,7 +181,16 @@ def download(handle: _core.Handle) -> Any:
     """Reads an array as a layout on the host, in which what has not been loaded stays virtual."""
     form, length, buffers = _core.to_buffers(handle)
     layout = ak.from_buffers(json.loads(form), length, buffers, highlevel=False)
-    return _with_sources(layout) if _names(handle) else layout
+    return _with_sources(layout) if _names(handle) or "ByteMaskedArray" in form else layout
+
+
+def _without_blanks(layout: Any, lists: Any) -> Any:
+    """Missing lists without empty stand-ins, which Awkward Array's ``where`` mishandles."""
+    is_valid = np.asarray(layout.mask_as_bool(True))
+    offsets = ak.index.Index64(lists.offsets.data[np.append(is_valid, True)])
+    index = ak.index.Index64(np.where(is_valid, np.cumsum(is_valid) - 1, -1))
+    present = lists.copy(offsets=offsets)
+    return ak.contents.IndexedOptionArray(index, present, parameters=layout.parameters)
 
 
 def _with_sources(layout: Any) -> Any:
@@ -193,6 +204,8 @@ def _with_sources(layout: Any) -> Any:
     if isinstance(layout, ak.contents.UnmaskedArray):
         return layout.simplified(content, parameters=parameters)
     if isinstance(layout, ak.contents.ByteMaskedArray):
+        if isinstance(layout.content, ak.contents.ListOffsetArray):
+            return _without_blanks(layout, content)
         return layout.simplified(layout.mask, content, layout.valid_when, parameters=parameters)
     if layout.is_indexed:
         return layout.simplified(layout.index, content, parameters=parameters)
