@@ -147,9 +147,15 @@ class BlockAction {
   template <class T>
   SERRATE_INLINE void rebase(const T* from) const {
     const Index first = state_.firsts[step_.target];
-    share(team_, items(), [=, to = as<I32>(c_)](int i) {
-      to[i] = static_cast<I32>(apply<Op::subtract>(Index{from[i]}, first));
+    const Index last = state_.extents[step_.target] - 1;
+    auto* to = as<I32>(c_);
+    Index signs = 0;
+    share(team_, items(), [&](int i) {
+      const Index position = apply<Op::subtract>(Index{from[i]}, first);
+      signs |= position | apply<Op::subtract>(last, position);
+      to[i] = static_cast<I32>(position);
     });
+    stop_unless(signs >= 0);
   }
 
   // Offsets may still await their check, and the other actions rely on their order.

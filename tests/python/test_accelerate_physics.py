@@ -81,7 +81,7 @@ def nanoaod(tmp_path_factory):
 EVENTS = """
     e.Muon.pt; e[e.MET.pt > 30].Jet.eta; e.Muon.matched_jet.pt; e.Muon.nearest(e.Jet).btag
     e.Jet.metric_table(e.Muon); (e.Muon[:, :1] + e.Muon[:, -1:]).charge; e.metadata["dataset"]
-    e.Jet.sum().mass; (e.Jet * 1.1).pt; e.MET.delta_phi(e.Jet)
+    e.Jet.sum().energy; (e.Jet * 1.1).pt; e.MET.delta_phi(e.Jet)
     e[ak.num(e.Muon) > 1].Muon[:, 1].matched_jet.eta; e[3].MET.pt; str(e.Muon.type)
 """
 

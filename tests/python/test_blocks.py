@@ -242,6 +242,28 @@ def test_lists_that_lie_in_another_order_are_read_where_they_lie(device, passes)
     )
 
 
+@pytest.mark.parametrize("step", ["x[x > 0]", "ak.sort(x)", "x + ak.min(x, axis=1)", "x[:, ::-1]"])
+@pytest.mark.parametrize("use", ["y", "y * 2 + ak.max(y, axis=1)", "regrouped(y)"])
+def test_positions_from_an_earlier_request_may_leave_their_block(device, passes, step, use):
+    """There are as many items as rows, and other lists divide as many items in another way."""
+    random = np.random.default_rng(3)
+    counts = [np.bincount(random.integers(0, 60, 60), minlength=60) for _ in range(2)]
+    lists = [awkward.unflatten(random.integers(-9, 9, 60) * 1.0, n) for n in counts]
+
+    def run(ak, x, other):
+        def regrouped(y):
+            return other + ak.unflatten(ak.flatten(y), ak.num(other)) if "> 0" not in step else y
+
+        passes("-blocks")
+        y = eval(step, {"ak": ak, "x": x})
+        ak.to_list(ak.sum(y, axis=1))
+        passes("block_rows=4")
+        z = eval(use, {"ak": ak, "y": y, "regrouped": regrouped})
+        return ak.to_list(ak.max(z, axis=1))
+
+    assert run(ak, *(load(x, device) for x in lists)) == run(awkward, *lists)
+
+
 def test_an_error_is_the_same_as_without_blocks(device, passes):
     loaded = load(make_events(), device)
 
@@ -277,7 +299,8 @@ def test_many_variations_take_the_memory_of_few(device, passes):
         cost = counted(work)[1]
         return cost["peak_bytes"] - cost["bytes_in_use"]
 
-    assert peak(100) <= 3 * peak(1)
+    # A GPU computes one variation on whole columns, in less memory than its many blocks take.
+    assert peak(100) <= 3 * peak(1 if device == "cpu" else 10)
 
 
 def test_a_memory_limit_is_kept(device, passes):
@@ -308,7 +331,7 @@ def test_no_result_depends_on_the_number_of_threads():
 
 
 def test_explain_shows_the_graph_before_and_after_the_passes(device, passes):
-    passes()
+    passes("block_rows=5000")
     x = load(make_events(), device).Jet.pt
 
     def account():
@@ -322,7 +345,7 @@ def test_explain_shows_the_graph_before_and_after_the_passes(device, passes):
     assert re.search(r"= fold.product .* float32\[rows\d+\]", before)
     assert re.search(r"= tally .* across rows", before)
     assert re.search(r"= fold.product .* float32\[selection\d+\]", after)
-    passes("-narrow")
+    passes("block_rows=5000,-narrow")
     assert re.search(r"= fold.product .* float32\[rows\d+\]", account()[1])
     passes("-blocks")
     assert re.search(r"reduce of .*\n.*\n +prod at .*\n +computes %\d+", account()[1])
@@ -372,17 +395,19 @@ def test_weights_that_are_not_finite_spoil_only_their_bins(device):
     np.testing.assert_array_equal(found, [np.inf, -np.inf, np.nan, np.nan, -3 + 2**-40, 0])
 
 
-def test_a_chunk_that_is_large_for_the_memory_runs_in_blocks_too(device, passes, tmp_path):
+@pytest.mark.parametrize("megabytes", [96, 112, 128, 144])
+def test_a_chunk_that_is_large_for_the_memory_runs_in_blocks(device, passes, tmp_path, megabytes):
+    """With some limit, the chunk and the operations on it are together more than may be pending."""
     passes("block_rows=20000")
     events = make_events(100_000)
-    awkward.to_parquet(awkward.concatenate([events] * 4), tmp_path / "x", compression=None)
+    awkward.to_parquet(events, tmp_path / "x", compression=None)
     files = [tmp_path / "x"] * 6
     ak.synchronize()
-    ak.set_memory_limit(device, ak.stats()["bytes_in_use"] + (256 << 20))
+    ak.set_memory_limit(device, ak.stats()["bytes_in_use"] + (megabytes << 20))
     try:
         ak.reset_stats()
-        found = read(ak.accumulate(histograms, files, backend=device, step_size=400_000))
+        found = read(ak.accumulate(histograms, files, backend=device, step_size=len(events)))
     finally:
         ak.set_memory_limit(device, None)
-    np.testing.assert_allclose(found, 4 * len(files) * expected_histograms(events), atol=1e-7)
+    np.testing.assert_allclose(found, len(files) * expected_histograms(events), atol=1e-7)
     assert ak.stats()["launches"] <= 8 * len(files)

@@ -149,11 +149,28 @@ def test_an_error_after_work_across_rows_names_no_wrong_row(device, tmp_path, mo
     assert caught.value.chunk_rows == (0, 8)
 
 
-@pytest.mark.parametrize("part", [lambda x: x.event[0], lambda x: x[:5], lambda x: x.pt[-3:]])
+def test_a_read_inside_the_analysis_names_the_file_of_a_joined_chunk(device, tmp_path):
+    for number in range(8):
+        lists = ak.Array([[[1.0]], [[] if number == 5 else [2.0]]])
+        ak.to_parquet(lists, tmp_path / f"{number}.parquet")
+    with pytest.raises(IndexError) as caught:
+        ak.accumulate(lambda x: ak.sum(ak.flatten(x)[:, 0]).get(), tmp_path, backend=device)
+    assert caught.value.file == str(tmp_path / "5.parquet")
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        lambda x: x.event[0],
+        lambda x: x[:5],
+        lambda x: x.pt[-3:],
+        lambda x: x[x.event % 10_000 == 0],
+    ],
+)
 def test_a_small_part_does_not_keep_its_chunk(device, tmp_path, part):
     rows, chunks = 20_000, 10
     event = np.arange(rows * chunks)
-    events = awkward.Array({"event": event, "pt": awkward.unflatten(event * 0.5, 1)})
+    events = awkward.Array({"event": event, "pt": awkward.unflatten(event * 0.5, event * 0 + 1)})
     awkward.to_parquet(events, tmp_path / "x", row_group_size=rows)
     before = ak.stats()["bytes_in_use"]
     kept = []

@@ -62,6 +62,11 @@ std::vector<Submitted> submit(std::span<const ArrayPtr> arrays, Delivery deliver
         std::erase_if(result.target->sizes,
                       [](const Size& part) { return is_sourced(*part.node()); });
       }
+      // While pending, the row numbers that an error may need would keep the whole chunk.
+      if (const Column& rows = arrays[i]->provenance.rows;
+          whole && delivery == Delivery::none && rows && !rows.counts_from()) {
+        result.target->columns.push_back(rows);
+      }
       stop_sharing_values(*result.layout);
       request.targets.push_back(result.target);
       members.push_back(i);

@@ -32,17 +32,24 @@ AsyncResult start_totals(const Totals& totals, Device device) {
   return evaluate(values_of(totals.partials()));
 }
 
-/// An error that names no file, from a chunk of several, is looked for again in each by itself.
-void finish(const ChunkWork& work, const Analysis& analysis, const ChunkFeed& feed) {
-  const CallSite where = feed.data().where;
+/// Does `step`. An error that names no file, from a chunk of several, is looked for again in each
+/// by itself.
+void naming_the_file(const std::function<void()>& step, const ChunkWork& work,
+                     const Analysis& analysis, const ChunkFeed& feed) {
   try {
-    work.totals.wait(where);
-  } catch (const Error& error) {
-    const bool lacks_file = error.facts().hint.find(joined_chunk_hint) != std::string::npos;
+    step();
+  } catch (const std::exception& error) {
+    // What comes through a function in Python is no `Error` any more, but has its text.
+    const bool lacks_file =
+        std::string_view(error.what()).find(joined_chunk_hint) != std::string_view::npos;
     for (std::size_t i = 0; lacks_file && work.part && i < work.places; ++i)
-      evaluate(values_of(analysis(feed.hand_over(work.part(i)).data))).wait(where);
+      evaluate(values_of(analysis(feed.hand_over(work.part(i)).data))).wait(feed.data().where);
     throw;
   }
+}
+
+void finish(const ChunkWork& work, const Analysis& analysis, const ChunkFeed& feed) {
+  naming_the_file([&] { work.totals.wait(feed.data().where); }, work, analysis, feed);
 }
 
 }  // namespace
@@ -54,9 +61,10 @@ std::vector<Partial> run_analysis(const Analysis& analysis, ChunkFeed& feed) {
   ChunkWork newer;
   while (std::optional<Supplied> chunk = feed.next()) {
     finish(older, analysis, feed);
-    totals.add(analysis(chunk->data));
-    older = std::exchange(
-        newer, {start_totals(totals, feed.device()), chunk->places.size(), std::move(chunk->part)});
+    ChunkWork work{{}, chunk->places.size(), std::move(chunk->part)};
+    naming_the_file([&] { totals.add(analysis(chunk->data)); }, work, analysis, feed);
+    work.totals = start_totals(totals, feed.device());
+    older = std::exchange(newer, std::move(work));
   }
   if (newer.places == 0) {
     totals.add(analysis(feed.empty()));

@@ -46,8 +46,8 @@ void Journal::include(const Node& node) {
     const Node& next = *open.back();
     open.pop_back();
     if (!included_.try_emplace(next.id, printer_.name_of(next)).second) continue;
-    if (next.origin.sequence != UINT64_MAX)
-      operations_.try_emplace(next.origin.sequence, next.origin);
+    if (const Origin& origin = next.origin; origin.sequence != UINT64_MAX)
+      operations_.try_emplace({origin.sequence, origin.site.line, origin.name}, origin);
     for (const NodePtr& input : next.inputs) {
       if (!input->buffer && !input->inputs.empty()) open.push_back(input.get());
     }
@@ -61,7 +61,7 @@ void Journal::add(const Node& node, const abi::Launch& job) {
 void Journal::add(const Node& node, const std::string& job) {
   include(node);
   std::vector<std::pair<std::string, std::vector<std::pair<std::string, int>>>> lines;
-  for (const auto& [sequence, origin] : operations_) {
+  for (const auto& [key, origin] : operations_) {
     ++entry_for(entry_for(lines, describe(origin.site)), origin.name);
   }
   text_ += detail::text(++launches_, ". ", job, "\n");

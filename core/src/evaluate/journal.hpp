@@ -4,6 +4,8 @@
 #include <map>
 #include <span>
 #include <string>
+#include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "graph/print.hpp"
@@ -37,8 +39,8 @@ class Journal {
   Printer printer_;
   std::string attached_;
   std::map<std::uint64_t, std::string> included_;
-  /// By their sequence numbers.
-  std::map<std::uint64_t, Origin> operations_;
+  /// By their sequence numbers, and since a replay has only one, by line and name.
+  std::map<std::tuple<std::uint64_t, Index, std::string_view>, Origin> operations_;
   int launches_ = 0;
   std::string text_;
 };

@@ -124,7 +124,14 @@ std::optional<Index> RowWork::kept_drift_of(const Node& node) {
   if (!is_whole(node)) return std::nullopt;
   if (node.uniform) return 0;
   if (!is_divided(node.domain.key) || node.primitive == Primitive::selection) return std::nullopt;
-  if (is_divided(node.drift)) return 0;
+  if (is_divided(node.drift)) {
+    // The lists that kept stored positions in their rows may not be those that divide the domain
+    // now. Blocks check offsets and the positions of single items, and cannot check others.
+    const bool is_checked =
+        node.drift == 0 || node.domain.is_closed || node.primitive == Primitive::selected ||
+        node.primitive == Primitive::expand || node.primitive == Primitive::sort;
+    return is_checked ? std::optional<Index>(0) : std::nullopt;
+  }
   return graph_.domains.contains(node.drift) ? std::nullopt : std::optional(node.drift);
 }
 
