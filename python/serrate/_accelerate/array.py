@@ -370,6 +370,8 @@ class Context:
         self.roots: tuple[Source, ...] = ()
         self.beside: Any = None
         for value in values:
+            if type(value) in _PLAIN:
+                continue
             if isinstance(value, Accelerated):
                 if self.beside is None:
                     self.beside = value._handle
@@ -420,6 +422,8 @@ class Context:
         return wrap(handle, self.behavior, self.attrs, self.roots)
 
 
+#: Testing for these first saves the slow tests of an abstract class.
+_PLAIN = frozenset({bool, float, int, str, type(None)})
 _NUMPY = (np.ndarray, np.ma.MaskedArray)
 
 
@@ -428,7 +432,7 @@ def _merged(first: Any, second: Any) -> Any:
         return first
     if first is None:
         return second
-    return first if all(key in first for key in second) else {**second, **first}
+    return first if second.keys() <= first.keys() else {**second, **first}
 
 
 def _to_host(value: Any) -> Any:

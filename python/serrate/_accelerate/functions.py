@@ -91,7 +91,7 @@ def call(array: Accelerated, function: Any, args: Sequence[Any], kwargs: dict[st
             return _OWN[name](*args, **kwargs)
         if name == "backend":
             others = [x for x in args if not isinstance(x, Accelerated)]
-            return function(ak.Array([]), *others)
+            return function(ak.Array([]), *others) if others else "cpu"
         if name in READS:
             return read_with(function, args, kwargs)
         reason = f"serrate has no {name}"

@@ -55,7 +55,8 @@ _check_awkward()
 
 def attrs_of(array: Any) -> Mapping[str, Any] | None:
     """An array's attrs. The public property would give it empty ones."""
-    found: Mapping[str, Any] | None = array._attrs
+    attrs = array._attrs
+    found: Mapping[str, Any] | None = attrs.to_dict() if type(attrs) is Attrs else attrs
     return found
 
 
