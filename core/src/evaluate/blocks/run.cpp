@@ -28,7 +28,7 @@ class Parcel {
     const Index offset = aligned(std::ssize(*words_) * Index{sizeof(Index)});
     words_->resize((offset + table.size_bytes()) / sizeof(Index) + 1);
     if (!table.empty())
-      std::memcpy(words_->data() + offset / sizeof(Index), table.data(), table.size_bytes());
+      std::memcpy(&(*words_)[offset / sizeof(Index)], table.data(), table.size_bytes());
     return offset;
   }
 
