@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 import sys
 from collections.abc import Callable, Iterable, Iterator, KeysView, Mapping, Sequence
@@ -12,6 +13,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import (
     _core,
+    _effects,
     _hist_protocol,
     _host,
     _numpy_functions,
@@ -159,15 +161,7 @@ class Lazy(DLPackProducer):
         return wrap(_core.copy(self._handle))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        try:
-            return _unpickle, (_pickle.VERSION, _pickle.dump(self._handle))
-        except errors.Error as error:
-            # These send a task's result after the task has ended, and would lose its error.
-            if is_called_by("distributed.comm"):
-                return _pickle.throw, (error,)
-            if is_called_by("multiprocessing.reduction"):
-                return _Undelivered, (error,)
-            raise
+        return sent(lambda: (_unpickle, (_pickle.VERSION, _pickle.dump(self._handle))))
 
     def __str__(self) -> str:
         return _core.preview(self._handle, 80)
@@ -277,12 +271,14 @@ class _Assignable(Lazy):
         path = field_path(where)
         if is_temporary(self):
             raise _lost(f"x['outer', {', '.join(map(repr, path))}] = value")
+        _effects.before_assigning(self)
         self._handle = _core.with_field(self._handle, operand(what, self._handle), path)
 
     def __delitem__(self, where: str | Sequence[str]) -> None:
         path = field_path(where)
         if is_temporary(self):
             raise _lost(f"del x['outer', {', '.join(map(repr, path))}]")
+        _effects.before_assigning(self)
         self._handle.slice(path)  # Unlike without_field, this needs records.
         self._handle = _core.without_field(self._handle, path)
 
@@ -476,6 +472,14 @@ class AsyncValue(Lazy):
     def __trunc__(self) -> int:
         return int(self)
 
+    def __floor__(self) -> int:
+        number: float = self.get()
+        return math.floor(number)
+
+    def __ceil__(self) -> int:
+        number: float = self.get()
+        return math.ceil(number)
+
     def __round__(self, digits: int | None = None) -> Any:
         return round(self.get(), digits)
 
@@ -519,8 +523,26 @@ def wrap(handle: _core.Handle) -> Any:
 
 def _unpickle(version: int, state: dict[str, Any]) -> Any:
     """Pickles name this function, so it keeps its name and its module."""
+    return received(lambda: wrap(_pickle.load(version, state)))
+
+
+def sent(reduce: Callable[[], tuple[Any, ...]]) -> tuple[Any, ...]:
+    """The result of a ``__reduce__`` that reads, or what carries its error to another process."""
     try:
-        return wrap(_pickle.load(version, state))
+        return reduce()
+    except errors.Error as error:
+        # These send a task's result after the task has ended, and would lose its error.
+        if is_called_by("distributed.comm"):
+            return _pickle.throw, (error,)
+        if is_called_by("multiprocessing.reduction"):
+            return _Undelivered, (error,)
+        raise
+
+
+def received(load: Callable[[], Any]) -> Any:
+    """What `load` unpickles, or what carries its error past `multiprocessing`."""
+    try:
+        return load()
     except errors.Error as error:
         if is_called_by("multiprocessing.queues", "multiprocessing.connection"):
             return _Undelivered(error)

@@ -1,5 +1,6 @@
 """Handles that share the memory of other libraries' arrays."""
 
+import copy
 from typing import Any
 
 from . import _core, errors
@@ -44,6 +45,22 @@ def from_awkward(array: Any) -> _core.Handle:
     buffers = {key: from_dlpack(_as_bytes(data)) for key, data in container.items()}
     handle = _core.from_buffer_arrays(form.to_json(), length, buffers)
     return handle if buffers else handle.to_backend(awkward.backend(layout))
+
+
+def unshared(array: Any) -> Any:
+    """Awkward Array's array with its own copy of what is in memory. It reads no virtual column."""
+    import awkward
+
+    def own(layout: Any) -> Any:
+        if layout.is_all_materialized:
+            return copy.deepcopy(awkward.materialize(layout, highlevel=False).to_packed())
+        if not layout.is_any_materialized:
+            return layout
+        if layout.is_record or layout.is_union:
+            return layout.copy(contents=list(map(own, layout.contents)))
+        return layout.copy(content=own(layout.content))
+
+    return awkward.Array(own(array.layout), behavior=array.behavior)
 
 
 def _as_bytes(data: Any) -> Any:

@@ -7,7 +7,7 @@ import operator
 from collections.abc import Iterable
 from typing import Any
 
-from . import errors
+from . import _exact, errors
 
 _KINDS = ("regular", "variable", "integer", "boolean", "integers", "strings")
 _INT32 = range(-(2**31), 2**31)
@@ -45,12 +45,12 @@ class HistAxis:
     @staticmethod
     def regular(bins: int, low: float, high: float, **options: Any) -> HistAxis:
         """Equal bins."""
-        return HistAxis("regular", operator.index(bins), (float(low), float(high)), **options)
+        return HistAxis("regular", operator.index(bins), (_edge(low), _edge(high)), **options)
 
     @staticmethod
     def variable(edges: Iterable[float], **options: Any) -> HistAxis:
         """Bins between ascending edges."""
-        return HistAxis("variable", edges=tuple(map(float, edges)), **options)
+        return HistAxis("variable", edges=tuple(map(_edge, edges)), **options)
 
     @staticmethod
     def integer(start: int, stop: int, **options: Any) -> HistAxis:
@@ -81,6 +81,10 @@ class HistAxis:
         if not all(isinstance(name, str) for name in names):
             raise errors.TypeError("the categories must be strings")
         return _categories("strings", names, grows, options)
+
+
+def _edge(number: float) -> float:
+    return _exact.real(number, "the edge")
 
 
 def _categories(

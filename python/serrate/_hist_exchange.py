@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _exact
 from ._fallbacks import lack
 from ._hist_axis import HistAxis
 
@@ -37,8 +38,8 @@ def _storage_of(histogram: Any) -> tuple[str, dict[str, str | None]]:
     return _STORAGES[name]
 
 
-def axis_of(axis: Any) -> HistAxis:
-    """The axis that gives every value the same bin."""
+def axis_of(axis: Any, *, is_filled: bool = True) -> HistAxis:
+    """The axis that gives every value the same bin, or if it is not filled, has the same bins."""
     import boost_histogram as bh
 
     traits = axis.traits
@@ -49,10 +50,14 @@ def axis_of(axis: Any) -> HistAxis:
         return make(axis, grows=traits.growth, overflow=traits.overflow, **titles)
     if isinstance(axis, bh.axis.Boolean):
         return HistAxis.boolean(**titles)
-    if traits.growth or traits.circular or getattr(axis, "transform", None) is not None:
-        raise lack("an axis of numbers that grows, is circular or has a transform")
+    if traits.growth:
+        raise lack("an axis of numbers that grows")
     options = {"underflow": traits.underflow, "overflow": traits.overflow, **titles}
     edges = axis.edges
+    if traits.circular or getattr(axis, "transform", None) is not None:
+        if is_filled:
+            raise lack("an axis that is circular or has a transform")
+        return HistAxis.variable(np.sort(edges), **options)
     if isinstance(axis, bh.axis.Integer):
         return HistAxis.integer(int(edges[0]), int(edges[-1]), **options)
     if isinstance(axis, bh.axis.Regular):
@@ -60,14 +65,22 @@ def axis_of(axis: Any) -> HistAxis:
     return HistAxis.variable(edges, **options)
 
 
-def outline_of(histogram: Any) -> tuple[list[HistAxis], str]:
+def outline_of(histogram: Any, *, is_filled: bool = True) -> tuple[list[HistAxis], str]:
     """A histogram's axes and storage."""
-    return [axis_of(axis) for axis in histogram.axes], _storage_of(histogram)[0]
+    return [axis_of(axis, is_filled=is_filled) for axis in histogram.axes], _storage_of(histogram)[
+        0
+    ]
+
+
+def _require_exact(view: NDArray[Any], counts: NDArray[Any]) -> None:
+    if view.dtype.kind in "iu" and np.any((counts >= _exact.LIMIT) | (counts <= -_exact.LIMIT)):
+        raise _exact.inexact("a count of this histogram")
 
 
 def contents_of(histogram: Any) -> dict[str, NDArray[np.float64]]:
     """The columns of `Hist.contents`."""
     view, members = np.asarray(histogram.view(flow=True)), _storage_of(histogram)[1]
+    _require_exact(view, view)
     return {
         field: np.asarray(view[members[field] or ...], np.float64).reshape(-1)
         for field in _FIELDS
@@ -78,6 +91,7 @@ def contents_of(histogram: Any) -> dict[str, NDArray[np.float64]]:
 def write_contents(histogram: Any, contents: NDArray[Any]) -> None:
     """Writes `Hist.contents`, as a structured array, into a histogram of the same axes."""
     view = np.asarray(histogram.view(flow=True))
+    _require_exact(view, contents["sum"])
     for field, member in _storage_of(histogram)[1].items():
         view[member or ...] = contents[field].reshape(view.shape)
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core, _hist_exchange, _pickle, _to_numpy, errors
-from ._array import ArrayLike, Operand, as_handle, operand, wrap
+from . import _core, _effects, _foreign, _hist_exchange, _pickle, _to_numpy, errors
+from ._array import ArrayLike, Operand, as_handle, operand, received, sent, wrap
 from ._hist_axis import HistAxis, from_parts, to_parts
 
 _STORAGES = ("counts", "weights", "means")
@@ -55,9 +55,12 @@ class Hist:
         """A copy of a histogram of `hist` or `boost_histogram`.
 
         Raises NotImplementedError for a circular or transformed axis, and one that grows and has no
-        categories.
+        categories, and ValueError for an integer count of 2**53 or more.
         """
-        axes, storage = _hist_exchange.outline_of(histogram)
+        return Hist._with_bins_of(histogram, *_hist_exchange.outline_of(histogram), backend)
+
+    @staticmethod
+    def _with_bins_of(histogram: Any, axes: Sequence[HistAxis], storage: str, backend: str) -> Hist:
         columns = _hist_exchange.contents_of(histogram)
         records = _core.from_columns(map(as_handle, columns.values()), list(columns))
         core = _core.Hist.from_contents(
@@ -127,12 +130,13 @@ class Hist:
         return [*values, *(named[name] for name in rest)]
 
     def _fill(self, values: list[Any], weight: Any, sample: Any, is_flat: bool) -> Hist:
+        _effects.before_filling(self)
         device = self.device
 
         def convert(value: Any) -> Operand | str:
             if isinstance(value, str):
                 return value
-            found = operand(value, None)
+            found = _own_operand(value)
             if not isinstance(found, _core.Handle):
                 return found
             if is_flat and found.ndim() > 1:
@@ -179,6 +183,7 @@ class Hist:
             return NotImplemented
         if [name for name, _ in self._titles] != [name for name, _ in other._titles]:
             raise errors.ValueError("the histograms have different axes")
+        _effects.before_filling(self)
         added = other.copy()._core
         with self._lock:
             self._core.add(added)
@@ -195,11 +200,23 @@ class Hist:
             return self._core.to_array(), functools.partial(_from_array, self._titles)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, (_pickle.VERSION, _pickle.dump(self._as_partial()[0]), self._titles)
+        return sent(
+            lambda: (
+                _unpickle,
+                (_pickle.VERSION, _pickle.dump(self._as_partial()[0]), self._titles),
+            )
+        )
 
     def __repr__(self) -> str:
         axes = ", ".join(f"{axis.name or axis.kind}" for axis in self.axes)
         return f"<Hist of {self.storage} over ({axes}) device={self.device!r}>"
+
+
+def _own_operand(value: Any) -> Operand:
+    """The caller of a fill may write into a plain array of Awkward Array's, as into NumPy's."""
+    is_plain = _foreign.is_from(value, "awkward") and not hasattr(type(value), "_serrate_handle_")
+    is_array = is_plain and hasattr(type(value), "ndim")
+    return operand(_foreign.unshared(value) if is_array else value, None)
 
 
 def _read(handle: _core.Handle) -> NDArray[np.float64]:
@@ -210,6 +227,6 @@ def _from_array(titles: Titles, handle: _core.Handle) -> Hist:
     return object.__new__(Hist)._hold(_core.Hist.from_array(handle), titles)
 
 
-def _unpickle(version: int, state: dict[str, Any], titles: Titles) -> Hist:
+def _unpickle(version: int, state: dict[str, Any], titles: Titles) -> Any:
     """Pickles name this function, so it keeps its name and its module."""
-    return _from_array(titles, _pickle.load(version, state))
+    return received(lambda: _from_array(titles, _pickle.load(version, state)))

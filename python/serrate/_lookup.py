@@ -7,8 +7,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from . import _core, errors
+from . import _core, _exact, errors
 from ._array import ArrayLike, as_handle, operand, wrap
+from ._reduce import any as any_of
+from ._types import describe
 
 #: Ascending edges in a list or array; a tuple ``(bins, low, high)``; or the number of bins, for
 #: inputs that are the integers that number them.
@@ -23,11 +25,28 @@ def _parts(bins: Bins) -> tuple[int, tuple[float, float] | None, list[float]]:
     if isinstance(bins, tuple):
         if len(bins) != 3 or not isinstance(bins[0], int | np.integer):
             raise errors.TypeError("a tuple is (bins, low, high); give edges as a list")
-        return operator.index(bins[0]), (float(bins[1]), float(bins[2])), []
+        return operator.index(bins[0]), (_edge(bins[1]), _edge(bins[2])), []
     edges = np.asarray(bins, dtype=float)
     if edges.ndim != 1:
         raise errors.ValueError("the bins' edges must have one dimension")
+    given = bins if isinstance(bins, list) else np.asarray(bins)
+    for number in np.flatnonzero(np.abs(edges) >= _exact.LIMIT):
+        _edge(given[number])
     return len(edges) - 1, None, edges.tolist()
+
+
+def _edge(number: Any) -> float:
+    return _exact.real(number, "the edge")
+
+
+def _require_exact_as_reals(table: _core.Handle) -> None:
+    """This is a read for a table of 64-bit integers."""
+    item = describe(table.type())
+    while item.kind in {"list", "regular", "option"}:
+        item = item.content
+    is_wide = item.kind == "number" and item.text in {"int64", "uint64"}
+    if is_wide and any_of(abs(wrap(_core.values_astype(table, "float64"))) >= _exact.LIMIT):
+        raise _exact.inexact('under outside="otherwise", the entries of this table')
 
 
 class Lookup:
@@ -42,7 +61,8 @@ class Lookup:
         outside: For a value outside the bins, one rule or one for each axis: "error", at a read;
             "clamp", to the nearest bin; "wrap", for a periodic axis; "otherwise"; or "flow", for a
             table with two more entries on that axis, the first and the last.
-        otherwise: The result under that rule.
+        otherwise: The result under that rule, which makes all results reals. A table of 64-bit
+            integers is then read, to refuse any of 2**53 or more.
         names: The names of the inputs, for messages.
         backend: The device; by default the table's.
     """
@@ -66,6 +86,9 @@ class Lookup:
         if unknown := [rule for rule in rules if rule not in _RULES]:
             raise errors.ValueError(f"outside is one of {', '.join(_RULES)}, not {unknown[0]!r}")
         self._table = as_handle(table)
+        if "otherwise" in rules:
+            otherwise = _exact.real(otherwise, "otherwise =")
+            _require_exact_as_reals(self._table)
         if backend is not None:
             self._table = self._table.to_backend(backend)
         parts = [

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _core, errors
+from . import _core, _effects, errors
 from ._array import Lazy, handles, wrap
 from ._surroundings import Surroundings
 from ._trees import Tree, take_apart
@@ -107,7 +107,8 @@ def _record(
     """Calls the function. Its results are followed by the arguments that it has changed."""
     given = [wrap(handle) for handle in stand_ins]
     positional, named = tree.build(iter(given))
-    returned = function(*positional, **named)
+    with _effects.capturing(surroundings.hold):
+        returned = function(*positional, **named)
 
     left: list[Any] = []
     if take_apart((positional, named), _is_lazy, left) != tree or [*map(id, left)] != [
@@ -129,6 +130,7 @@ def _change(arrays: list[Any], number: int, handle: _core.Handle) -> None:
         raise errors.TypeError(
             "a plan can set the fields only of an array of serrate's that is passed once"
         )
+    _effects.before_assigning(array)
     array._handle = handle
 
 
@@ -146,7 +148,8 @@ def plan(function: Callable[..., Any]) -> Callable[..., Any]:
 
     Raises:
         TypeError: The function reads something that depends on its arguments, changes a dict or
-            list among them, or returns arrays inside another object.
+            list among them, fills a histogram or sets a field of an array from outside, or returns
+            arrays inside another object.
     """
     known: weakref.WeakSet[_Captures] = weakref.WeakSet()
 

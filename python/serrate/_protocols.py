@@ -1,6 +1,8 @@
 """The methods through which other libraries take serrate's arrays."""
 
+import functools
 import types
+from collections.abc import Callable
 from typing import Any
 
 from . import _core, errors
@@ -9,11 +11,20 @@ from ._options import refusal
 from ._types import describe
 
 
-def _is_tensor(handle: _core.Handle) -> bool:
-    item = describe(handle.type())
-    while item.kind == "regular":
+def _would_mislead_awkward(handle: _core.Handle) -> bool:
+    """Whether Awkward Array is asking, and would treat a tensor differently from this array.
+
+    Lists of one length index and broadcast unlike a tensor. An option changes only an index.
+    """
+    item, kinds = describe(handle.type()), set()
+    while item.kind in {"regular", "list", "option"}:
+        kinds.add(item.kind)
         item = item.content
-    return item.kind == "number" or handle.ndim() == 0
+    if handle.ndim() < 2 or kinds <= {"regular"}:
+        return False
+    if "list" in kinds:
+        return is_called_by("awkward.operations.ak_to_layout")
+    return is_called_by("awkward._slicing", "awkward.contents.content")
 
 
 class DLPackProducer:
@@ -22,14 +33,12 @@ class DLPackProducer:
     __slots__ = ()
     _handle: _core.Handle
 
-    def __dlpack_device__(self) -> tuple[int, int]:
-        # Awkward Array takes whatever offers DLPack for a tensor, which means something else to
-        # it than lists of one length do.
-        if not _is_tensor(self._handle) and is_called_by("awkward.operations.ak_to_layout"):
-            raise BufferError(
-                "Awkward Array would take this array for a tensor; convert it with to_awkward"
-            )
-        return _core.to_dlpack_device(self._handle.device())
+    @property
+    def __dlpack_device__(self) -> Callable[[], tuple[int, int]]:
+        """Awkward Array takes whatever has this method for a tensor, and else reads its lists."""
+        if _would_mislead_awkward(self._handle):
+            raise AttributeError("__dlpack_device__")
+        return functools.partial(_core.to_dlpack_device, self._handle.device())
 
     def __dlpack__(
         self,

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from . import _core, errors
 from ._accelerate import accelerate
 from ._accelerate.versions import require_release
+from ._file_version import FileVersion, changed
 from ._paths import Columns, Paths, column_list, encode_paths
 
 _CLASSES = ("TTree", "ROOT::RNTuple")
@@ -67,6 +68,46 @@ def _only_tree(directory: Any, path: str) -> str:
     return str(trees[0])
 
 
+def _filter_for(tree: Any, columns: list[str] | None, path: str) -> dict[str, list[str]]:
+    """uproot's arguments for these columns. Only a name that no branch has is a pattern."""
+    if columns is None:
+        return {}
+    if not columns:
+        raise errors.FieldNotFoundError(f"no columns of {path} are chosen")
+    patterns = []
+    for name in columns:
+        matching = (x for x in (glob.escape(name), name) if tree.keys(filter_name=x))
+        if (pattern := next(matching, None)) is None:
+            raise errors.FieldNotFoundError(f"{path} has no column {name!r}")
+        patterns.append(pattern)
+    return {"filter_name": patterns}
+
+
+class _File:
+    """The version of a file that was first opened.
+
+    A local file is checked at each read, and a remote one whenever it is opened.
+    """
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._local = None if "://" in path else FileVersion(path)
+        self._header: tuple[Any, ...] | None = None
+
+    def open(self) -> Any:
+        """Its top directory."""
+        import uproot
+
+        if self._local is not None:
+            return uproot.open(self._local, array_cache=None, use_threads=False)
+        directory = uproot.open({self._path: None}, array_cache=None)
+        header = (directory.file.uuid, directory.file.fEND)
+        self._header = self._header or header
+        if header != self._header:
+            raise changed(self._path)
+        return directory
+
+
 class RootFiles:
     """Opens each file, so that a missing one or an unknown tree is refused before any work.
 
@@ -89,8 +130,6 @@ class RootFiles:
         readers: int | None = None,
         progress: bool | None = None,
     ) -> None:
-        import uproot
-
         require_release("uproot")
         if readers is not None or progress:
             raise errors.NotImplementedError("ROOT files are read with no readers or progress bar")
@@ -98,18 +137,19 @@ class RootFiles:
         if step < 1:
             raise errors.ValueError(f"step_size must be positive, not {step}")
         self._schema, self._metadata = schema, dict(metadata or {})
-        self._filter = {} if columns is None else {"filter_name": column_list(columns)}
+        chosen = column_list(columns)
+        self._files: dict[str, _File] = {}
+        self._filters: dict[tuple[str, str], dict[str, list[str]]] = {}
         self._device = _core.device_name(backend or "cpu")
         self._open: tuple[str, Any] = ("", None)
         self.pieces: list[Piece] = []
         starts = []
         for path, name in _trees_named(files, tree):
-            with uproot.open({path: None}) as directory:
+            with self._files.setdefault(path, _File(path)).open() as directory:
                 name = name or _only_tree(directory, path)
                 if name not in directory or directory.classname_of(name) not in _CLASSES:
                     raise errors.ValueError(f"{path} has no TTree or RNTuple {name!r}")
-                if self._filter and not directory[name].keys(**self._filter):
-                    raise errors.FieldNotFoundError(f"{path} has none of the columns {columns!r}")
+                self._filters[path, name] = _filter_for(directory[name], chosen, path)
                 rows = int(directory[name].num_entries)
             starts.append(Piece(path, name, 0, 0))
             self.pieces += [Piece(path, name, x, min(x + step, rows)) for x in range(0, rows, step)]
@@ -119,15 +159,13 @@ class RootFiles:
 
     def chunk(self, number: int | None) -> Any:
         """One of the pieces as an accelerated array, or with None one that has no rows."""
-        import uproot
-
         piece = self._no_rows if number is None else self.pieces[number]
         if self._open[0] != piece.file:
-            # A file stays open for as long as a chunk may still read from it.
-            self._open = (piece.file, uproot.open({piece.file: None}, array_cache=None))
+            self._open = (piece.file, self._files[piece.file].open())
+        columns = self._filters[piece.file, piece.tree]
         directory, rows = self._open[1], {"entry_start": piece.start, "entry_stop": piece.stop}
         if self._schema is None:
-            events = directory[piece.tree].arrays(virtual=True, **rows, **self._filter)
+            events = directory[piece.tree].arrays(virtual=True, **rows, **columns)
         else:
             from coffea.nanoevents import NanoEventsFactory
 
@@ -138,7 +176,7 @@ class RootFiles:
                 mode="virtual",
                 schemaclass=self._schema,
                 metadata=place | self._metadata,
-                iteritems_options=self._filter,
+                iteritems_options=columns,
                 **rows,
             ).events()
         return accelerate(events, self._device)

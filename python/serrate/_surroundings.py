@@ -1,11 +1,15 @@
 """What a function can read besides its arrays, so that a plan notices when that has changed."""
 
+import array
 import contextlib
+import contextvars
 import dis
 import functools
 import inspect
 import operator
+import os
 import sys
+import threading
 import types
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -71,8 +75,13 @@ class Surroundings:
             self._watch(lambda: (value._handle,))
         elif isinstance(value, np.ndarray):
             self._watch(lambda: (value.dtype, repr(value.shape), value.tobytes()))
-        elif isinstance(value, bytearray | memoryview):
+            yield from value.flat if value.dtype == object else ()
+        elif isinstance(value, bytearray | memoryview | array.array):
             self._watch(lambda: (bytes(value),))
+        elif isinstance(value, contextvars.ContextVar):
+            yield from self._watch(lambda: (_setting(value),))
+        elif value is os.getenv or value is os.getenvb:
+            yield os.environ
         elif isinstance(value, types.FunctionType):
             yield from self._visit_function(value)
         elif isinstance(value, types.MethodType | types.BuiltinMethodType):
@@ -108,6 +117,8 @@ class Surroundings:
         variables, attributes, imports = _names_in(function.__code__)
         self._names |= attributes | (variables & _REFLECTION)
         yield from self._watch(lambda: (function.__defaults__, function.__kwdefaults__))
+        if variables & {"globals", "eval", "exec"}:
+            variables |= {name for name in function.__globals__ if not name.startswith("__")}
         yield from self._watch_entries(function.__globals__, variables)
         # A module that the function imports itself is in none of its variables.
         yield from (sys.modules.get(name) for name in imports)
@@ -143,7 +154,7 @@ class Surroundings:
         }
         if members := [slots[name] for name in self._readable(slots)]:
             yield from self._watch(lambda: [_slot(member, value) for member in members])
-        if not kind.__dictoffset__:
+        if not kind.__dictoffset__ and not isinstance(value, threading.local):
             return
         # An attribute that is set later would hide the class's own.
         hiding = self._names.intersection(dir(kind))
@@ -197,6 +208,12 @@ def _names_in(code: types.CodeType) -> tuple[frozenset[str], ...]:
 def _contents(cell: types.CellType) -> Any:
     with contextlib.suppress(ValueError):
         return cell.cell_contents
+    return _ABSENT
+
+
+def _setting(variable: contextvars.ContextVar[Any]) -> Any:
+    with contextlib.suppress(LookupError):
+        return variable.get()
     return _ABSENT
 
 

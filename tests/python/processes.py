@@ -19,7 +19,8 @@ def run(*command, **variables):
         for name, value in os.environ.items()
         if not name.startswith("SERRATE_") or name == "SERRATE_MODULE_PATH"
     }
-    environment = inherited | {"PYTHONPATH": BUILD / "python"} | variables
+    path = os.pathsep.join(filter(None, [str(BUILD / "python"), os.environ.get("PYTHONPATH")]))
+    environment = inherited | {"PYTHONPATH": path} | variables
     return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
 
 

@@ -2,6 +2,7 @@
 
 import bisect
 import copy
+import math
 
 import awkward
 import numpy as np
@@ -29,14 +30,64 @@ def test_a_ufunc_is_known_by_more_than_its_name(device):
     assert np.add(x, 4).to_list() == [[7]]
 
 
-@pytest.mark.parametrize(
-    "index", [[[1], [0]], [[1], []], [[True, False], [False, True]], [1, None]]
-)
+@pytest.mark.parametrize("index", [[[1], [0]], [[1], []], [[True, False], [False, True]]])
 def test_awkward_array_never_takes_lists_for_a_tensor(device, index):
     theirs, ours = awkward.Array([[1, 2], [3, 4]]), ak.Array(index, backend=device)
     for use in (theirs.__getitem__, awkward.Array, awkward.num):
-        with pytest.raises(BufferError, match="to_awkward"):
-            use(ours)
+        assert use(ours).to_list() == use(awkward.Array(index)).to_list()
+        assert use(ours).type == use(awkward.Array(index)).type
+
+
+def test_awkward_array_takes_numbers_that_could_be_missing_and_are_not():
+    theirs, ours = awkward.Array([[1, 2], [4, 3]]), ak.Array([[1, 2], [4, 3]])
+    assert awkward.Array(ak.max(ours, axis=1)).to_list() == [2, 4]
+    assert (theirs - ak.max(ours, axis=1, keepdims=True)).to_list() == [[-1, 0], [0, -1]]
+    assert theirs[ak.argmax(ours, axis=1, keepdims=True)].to_list() == [[2], [4]]
+    for use in (theirs.__getitem__, awkward.Array, awkward.num):
+        with pytest.raises(ValueError, match="missing"):
+            use(ak.Array([1, None]))
+
+
+def test_a_lazy_integer_is_its_own_floor_and_ceiling(device):
+    odd, half = ak.Array([ODD], backend=device)[0], ak.Array([-1.5], backend=device)[0]
+    assert [f(odd) for f in (math.floor, math.ceil, math.trunc)] == [ODD] * 3
+    assert [f(half) for f in (math.floor, math.ceil, math.trunc)] == [-2, -1, -1]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda n: ak.HistAxis.variable([0, n]),
+        lambda n: ak.HistAxis.variable(np.array([-n, 0])),
+        lambda n: ak.HistAxis.regular(2, 0, n),
+        lambda n: ak.Lookup([1], [[0.5, n]]),
+        lambda n: ak.Lookup([1], [ak.Array([0, n])]),
+        lambda n: ak.Lookup([1], [(1, 0, n)]),
+        lambda n: ak.Lookup([n, None], [2], outside="otherwise"),
+        lambda n: ak.Lookup([1], [1], outside="otherwise", otherwise=n),
+    ],
+)
+def test_bins_and_tables_refuse_integers_that_would_be_rounded(make):
+    with pytest.raises(ValueError, match="not exact for integers of 2"):
+        make(ODD)
+    make(ODD - 2)
+    make(float(ODD))
+
+
+def test_counts_that_would_be_rounded_are_refused(tmp_path):
+    hist = pytest.importorskip("hist")
+
+    def holding(count):
+        histogram = hist.Hist.new.Reg(1, 0, 1).Int64()
+        histogram[0] = count
+        return histogram
+
+    with pytest.raises(ValueError, match="a count of this histogram"):
+        ak.Hist.from_hist(holding(ODD))
+    ak.to_parquet(ak.Array({"x": [1, 2]}), path := tmp_path / "two.parquet")
+    assert ak.accumulate(lambda _: holding(ODD - 2), path, step_size=2)[0] == ODD - 2
+    with pytest.raises(ValueError, match="a count of this histogram"):
+        ak.accumulate(lambda _: holding(ODD - 2), path, step_size=1)
 
 
 def test_awkward_array_takes_a_tensor_for_one():

@@ -1,9 +1,13 @@
 """A planned function does what it does without the plan, whatever else it reads or writes."""
 
+import array
+import contextvars
 import dataclasses
 import functools
 import logging
+import os
 import sys
+import threading
 import types
 
 import numpy as np
@@ -192,3 +196,55 @@ def test_arrays_inside_a_returned_object_are_refused(x):
     for function in (lambda x: Result(ak.sum(x)), lambda x: lambda: x):
         with pytest.raises(TypeError, match="would not renew the arrays"):
             ak.plan(function)(x)
+
+
+def test_a_change_to_an_outside_histogram_or_array_is_refused(x, device):
+    awkward, hist = pytest.importorskip("awkward"), pytest.importorskip("hist")
+    ours = ak.Hist(ak.HistAxis.regular(1, 0, 9), backend=device)
+    theirs = ak.accelerate(hist.Hist.new.Reg(1, 0, 9).Double(), device)
+    events = ak.zip({"a": x, "b": x})
+    fast = ak.accelerate(awkward.Array({"a": [1, 2, 3], "b": [1, 2, 3]}), device)
+    inner = ak.plan(lambda records: records.__setitem__("c", records.a))
+    for effect in (
+        lambda x: ours.fill(x),
+        lambda x: ours.__iadd__(ours),
+        lambda x: theirs.fill(x),
+        lambda x: theirs.reset(),
+        lambda x: events.__setitem__("c", x),
+        lambda x: events.__delitem__("b"),
+        lambda x: fast.__setitem__("c", x),
+        lambda x: inner(events),
+    ):
+        with pytest.raises(TypeError, match="from outside the planned function"):
+            ak.plan(effect)(x)
+    assert events.fields == fast.fields == ["a", "b"]
+    assert ours.fill(x).values().tolist() == theirs.fill(x).values().tolist() == [3]
+
+
+def test_a_function_may_set_the_fields_of_its_own_arrays(x):
+    @ak.plan
+    def doubled(x):
+        records = ak.zip({"a": x})
+        records["b"] = x * 2
+        return records.b
+
+    assert [doubled(y).to_list() for y in (x, x + 1)] == [[2, 4, 6], [4, 6, 8]]
+
+
+def test_settings_in_the_standard_librarys_holders_are_seen(x, monkeypatch):
+    local, numbers, boxes = threading.local(), array.array("q", [1]), np.array([{"cut": 1}])
+    variable = contextvars.ContextVar("cut", default=1)
+    local.cut = 1
+    monkeypatch.setenv("CUT", "1")
+    for function, change in (
+        (lambda x: x * local.cut, lambda: setattr(local, "cut", 2)),
+        (lambda x: x * numbers[0], lambda: numbers.__setitem__(0, 2)),
+        (lambda x: x * boxes[0]["cut"], lambda: boxes[0].update(cut=2)),
+        (lambda x: x * variable.get(), lambda: variable.set(2)),
+        (lambda x: x * int(os.getenv("CUT")), lambda: monkeypatch.setenv("CUT", "2")),
+        (lambda x: x * globals()["CUT"], lambda: monkeypatch.setitem(globals(), "CUT", 2)),
+    ):
+        planned = ak.plan(function)
+        assert planned(x).to_list() == [1, 2, 3]
+        change()
+        assert planned(x).to_list() == [2, 4, 6]

@@ -275,6 +275,52 @@ def test_an_array_that_has_failed_comes_back_from_a_pool_with_its_error():
     assert run_script(without_first_use + script).stdout == "[1] 0\n"
 
 
+def test_a_forked_pool_that_is_given_a_histogram_raises_in_the_caller(device):
+    script = """
+    from operator import methodcaller
+    histogram = ak.Hist(ak.HistAxis.regular(1, 0, 1), backend=device).fill([0.5])
+    with context.Pool(1) as pool:
+        try:
+            pool.map_async(methodcaller("values"), [histogram]).get(60)
+        except ak.errors.DeviceError as error:
+            print(error.cause)
+    """
+    assert "forked after its first use" in run_script(POOL + script, device).stdout
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        "x",
+        "ak.Hist(ak.HistAxis.regular(1, 0, 1)).fill(x)",
+        "ak.accelerate(hist.Hist.new.Reg(1, 0, 1).Double(), 'cpu').fill(x)",
+    ],
+)
+def test_any_result_that_has_failed_comes_back_from_a_pool_with_its_error(result):
+    pytest.importorskip("hist")
+    script = f"""
+    import multiprocessing, awkward, hist
+
+    def task(lists):
+        x = ak.accelerate(awkward.Array(lists), "cpu")[:, 0]
+        return {result}
+
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        good, bad = pool.map_async(task, [[[1.0]], [[1.0], []]]).get(60)
+    try:
+        good + bad
+    except IndexError as error:
+        print(error.list)
+    """
+    assert run_script(script).stdout == "1\n"
+
+
+def test_a_script_finds_the_packages_that_its_caller_does(tmp_path, monkeypatch):
+    (tmp_path / "elsewhere.py").write_text("print('found')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
+    assert run_script("import elsewhere").stdout == "found\n"
+
+
 def test_ctrl_c_ends_a_process_that_is_finishing_its_work_at_exit(device):
     script = f"""
 import serrate as ak, time

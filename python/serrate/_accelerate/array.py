@@ -14,8 +14,8 @@ from typing import Any
 import awkward as ak
 import numpy as np
 
-from .. import _core, errors
-from .._array import Lazy, as_handle
+from .. import _core, _effects, _foreign, errors
+from .._array import Lazy, as_handle, sent
 from .._fallbacks import lack, on_the_host
 from . import internals, sources, types
 from .sources import Source
@@ -178,14 +178,18 @@ class Accelerated(internals.AwkwardState):
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         """A pickle holds an ordinary array, which needs neither serrate nor a device."""
-        return self._on_host().__reduce_ex__(protocol)
+        return sent(lambda: self._on_host().__reduce_ex__(protocol))
 
     def __copy__(self) -> Any:
         return Context([self]).wrap(self._handle)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Any:
         behavior, attrs = copy.deepcopy((self.behavior, internals.attrs_of(self)), memo)
-        return wrap(self._handle, behavior, attrs, self._roots)
+        held = map(sources.source_named, _core.placeholder_names(self._handle))
+        if any(source and source.layout.is_any_materialized and source.lack for source in held):
+            own = upload(_foreign.unshared(self._on_host()), self._handle.device())
+            return wrap(own._handle, behavior, attrs, own._roots)
+        return wrap(_core.copy(self._handle), behavior, attrs, self._roots)
 
     # Operations
 
@@ -205,9 +209,11 @@ class Accelerated(internals.AwkwardState):
         object.__setattr__(self, name, value)
 
     def __setitem__(self, where: Any, what: Any) -> None:
+        _effects.before_assigning(self)
         self._become(ak.with_field(self, what, _field_path(where), behavior=self.behavior))
 
     def __delitem__(self, where: Any) -> None:
+        _effects.before_assigning(self)
         self._become(ak.without_field(self, _field_path(where)))
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
@@ -400,7 +406,7 @@ class Context:
             if not isinstance(value, Accelerated):
                 if ak.backend(value) != "cpu":
                     raise lack(f"arrays of Awkward Array's backend {ak.backend(value)}")
-                value = upload(value, self.beside.device())
+                value = upload(_foreign.unshared(value), self.beside.device())
             self.keep(value._roots)
             if keep_flat:
                 return sources.load_outside(value._handle, keep_flat=True)

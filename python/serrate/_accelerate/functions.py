@@ -229,6 +229,7 @@ def _without_field(array: Any, where: Any) -> Any:
 #: These take the arguments of serrate's functions of the same names.
 _INSTEAD: dict[str, Callable[..., Any]] = {
     **{name: reducers.skipping_nan(name) for name in ("argmax", "argmin", "max", "min")},
+    "ptp": reducers.ptp,
     "with_field": _with_field,
     "without_field": _without_field,
 }

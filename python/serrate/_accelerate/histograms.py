@@ -16,8 +16,8 @@ from typing import Any
 import boost_histogram as bh
 import numpy as np
 
-from .. import _core, _hist_exchange, errors
-from .._array import Lazy, as_handle, wrap
+from .. import _core, _effects, _hist_exchange, errors
+from .._array import Lazy, as_handle, sent, wrap
 from .._fallbacks import on_the_host
 from .._foreign import is_from
 from .._hist_object import Hist
@@ -106,6 +106,7 @@ class _Accelerated:
             self._fills, self._growth = None, []
 
     def _fill(self: Any, method: str, values: Any, options: dict[str, Any]) -> Any:
+        _effects.before_filling(self)
         with self._lock:
             try:
                 with self._fills_aside() as fills:
@@ -146,7 +147,18 @@ class _Accelerated:
         """As `hist`'s, but returns at once."""
         return self._fill("fill_flattened", values, options)
 
+    def reset(self: Any) -> Any:
+        """As the library's. It also forgets the fills that have failed."""
+        _effects.before_filling(self)
+        with self._lock:
+            if self._grows():  # The categories outlast a reset.
+                with contextlib.suppress(errors.Error):
+                    self._collect()
+            self._fills, self._growth = None, []
+            return super().reset()  # type: ignore[misc]
+
     def __iadd__(self: Any, other: Any) -> Any:
+        _effects.before_filling(self)
         if type(other) is not type(self) or other is self or self._grows():
             return super().__iadd__(other)  # type: ignore[misc]
         with other._fills_aside() as theirs:
@@ -168,7 +180,8 @@ class _Accelerated:
     def _as_partial(self: Any) -> tuple[_core.Handle, Callable[[_core.Handle], Any]]:
         """As that of `Hist`."""
         with self._fills_aside() as fills:
-            whole = Hist.from_hist(self, self._backend)
+            axes, storage = _hist_exchange.outline_of(self, is_filled=False)
+            whole = Hist._with_bins_of(self, axes, storage, self._backend)
             model = self.copy().reset()
         handle, rebuild = (whole if fills is None else whole + fills)._as_partial()
 
@@ -183,7 +196,7 @@ class _Accelerated:
         return handle, with_total
 
     def __reduce_ex__(self: Any, protocol: Any) -> Any:
-        return _unpickle, (PICKLE_VERSION, self._plain_class(self), self._backend)
+        return sent(lambda: (_unpickle, (PICKLE_VERSION, self._plain_class(self), self._backend)))
 
 
 def _size_of(arrays: Sequence[Any]) -> Any:
@@ -222,8 +235,7 @@ def _empty_like(histogram: Any, axes: Any) -> Any:
     empty = bh.Histogram(histogram).copy()
     if count := max((len(axis.categories) for axis in axes if axis.grows), default=0):
         # Only a fill can make an axis grow.
-        blanks = {"strings": "", "regular": 0.0, "variable": 0.0}
-        values = [axis.categories or (blanks.get(axis.kind, 0),) for axis in axes]
+        values = [axis.categories or ("" if axis.kind == "strings" else 0,) for axis in axes]
         rows = [[column[min(i, len(column) - 1)] for i in range(count)] for column in values]
         empty.fill(*rows, sample=np.zeros(count) if empty.kind == "MEAN" else None)
     return empty.reset()

@@ -72,3 +72,15 @@ def skipping_nan(name: str) -> Callable[..., Any]:
         return serrate.where(reducer(array, axis, **options) == first, first, best)
 
     return reduce
+
+
+_largest, _smallest = skipping_nan("max"), skipping_nan("min")
+
+
+def ptp(array: Any, axis: int | None = None, **options: Any) -> Any:
+    """Awkward Array's, which is the difference of its ``max`` and its ``min``."""
+    plain = serrate.ptp(array, axis, **options)
+    if not types.leaf_of(array._handle)[0].startswith("float"):
+        return plain
+    spread = _largest(array, axis, **options) - _smallest(array, axis, **options)
+    return serrate.where(np.isnan(plain), spread, plain)

@@ -73,7 +73,12 @@ def _overloaded(
         raise lack(f"{ufunc.__name__} of records that have no overload for just these arguments")
     frame, items = _core.separate(list(arrays.values()), None)
     flat = dict(zip(arrays, map(context.wrap, items), strict=True))
-    result = overload(*(flat.get(i, value) for i, value in enumerate(inputs)))
+    try:
+        result = overload(*(flat.get(i, value) for i, value in enumerate(inputs)))
+    except errors.ValueError:
+        # If the lists do not match, that is the cause, and not the lengths of the flat arrays.
+        _core.evaluate(list(items)).wait()
+        raise
     parts = [
         _core.rejoin(frame, context.handle(part))
         for part in (result if isinstance(result, tuple) else (result,))
