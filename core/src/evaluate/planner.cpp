@@ -56,6 +56,11 @@ std::vector<std::size_t> Planner::start(std::span<const Column> results,
                                         std::span<const Column> faults) {
   std::vector<Column> columns(results.begin(), results.end());
   columns.insert(columns.end(), faults.begin(), faults.end());
+  // A wide graph of regular arrays is spared one of its walks.
+  const auto follows_jagged = [](const Column& column) { return column.node()->follows_jagged; };
+  if (!passes_.has(Pass::verify) && !evaluator_->journal && passes_.block_rows == 0 &&
+      std::ranges::none_of(columns, follows_jagged))
+    return {};
   const Survey survey(columns, evaluator_->new_walk());
   for (const Node* node : survey.nodes()) {
     const bool is_sourced =

@@ -110,10 +110,22 @@ class NodeTable {
 
 thread_local bool NodeTable::destroyed = false;
 
+bool is_or_follows_jagged(const Node& node) {
+  bool found = node.primitive == Primitive::source || node.primitive == Primitive::source_size ||
+               (node.kind == Node::Kind::primitive && !node.inputs.empty() &&
+                !node.inputs.back()->uniform);
+  for_each_dependency(node, [&](const NodePtr& input) { found = found || input->follows_jagged; });
+  return found;
+}
+
 }  // namespace
 
 Node::Node(const NodeSpec& spec, std::vector<NodePtr> operands, const Origin& made_by)
-    : NodeSpec(spec), NodeState{std::move(operands)}, id(++nodes_made), origin(made_by) {
+    : NodeSpec(spec),
+      NodeState{std::move(operands)},
+      id(++nodes_made),
+      origin(made_by),
+      follows_jagged(is_or_follows_jagged(*this)) {
   static_cast<Locality&>(*this) = derive_locality(spec, inputs, id);
 }
 

@@ -91,6 +91,8 @@ struct Node : NodeSpec, Locality, NodeState {
 
   const std::uint64_t id;
   const Origin origin;
+  /// Whether the node is, or was made from, a source or a primitive on lists of varying length.
+  const bool follows_jagged;
   /// Whether an equal expression may be given this node. Values that the user has asked for are
   /// not shared, so asking again computes them again.
   std::atomic<bool> shareable = true;
