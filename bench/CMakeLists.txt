@@ -3,6 +3,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(serrate_bench ${sources})
+serrate_compile_by_folder(serrate_bench ${sources})
 target_link_libraries(serrate_bench PRIVATE serrate::serrate benchmark::benchmark)
 target_compile_options(serrate_bench PRIVATE $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O2>)
 

@@ -37,6 +37,7 @@ function(serrate_add_module_project target folder destination kokkos)
                -DCMAKE_PREFIX_PATH=${prefixes}
                -DKokkos_ROOT=${kokkos}
                -DSERRATE_FOR_WHEEL=${SERRATE_FOR_WHEEL}
+               -DSERRATE_UNITY_BUILD=${SERRATE_UNITY_BUILD}
                ${ARGN}
     BUILD_ALWAYS ON
     STEP_TARGETS configure

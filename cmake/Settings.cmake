@@ -14,6 +14,18 @@ endif()
 # A switch that lacks a new dtype, opcode or primitive must stop the build.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Werror=switch>")
 
+# Most of the time for one small file goes into its headers and their templates.
+option(SERRATE_UNITY_BUILD "Compile the files of each folder as one" ON)
+function(serrate_compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${SERRATE_UNITY_BUILD}
+                        UNITY_BUILD_MODE GROUP UNITY_BUILD_RELOCATABLE ON)
+  foreach(source IN LISTS ARGN)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # In a Python process, whichever library comes first loads the system's libstdc++ for all. A compiler
 # from elsewhere, such as conda's or a cluster's module, needs its own, so a wheel has that linked in.
 if(SKBUILD)

@@ -8,6 +8,9 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(serrate SHARED ${sources})
 add_library(serrate::serrate ALIAS serrate)
 add_dependencies(serrate serrate_modules)
+serrate_compile_by_folder(serrate ${sources})
+# A wheel compiles spdlog differently, and can still share the other objects through ccache.
+set_source_files_properties(src/support/log.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 target_compile_features(serrate PUBLIC cxx_std_20)
 target_include_directories(serrate

@@ -14,6 +14,7 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 nanobind_add_module(serrate_core NB_SUPPRESS_WARNINGS ${sources})
+serrate_compile_by_folder(serrate_core ${sources})
 target_link_libraries(serrate_core PRIVATE serrate dlpack::dlpack)
 # Only the structures of Arrow's C interfaces are needed.
 target_include_directories(serrate_core SYSTEM PRIVATE

@@ -10,6 +10,7 @@ endif()
 
 serrate_add_module(host ${interpreters} ${SERRATE_BIND_SOURCES} crew.cpp launch_thread.cpp
                    machine.cpp module.cpp queue.cpp vectors.cpp)
+serrate_compile_by_folder(serrate_host ${SERRATE_BIND_SOURCES})
 target_link_libraries(serrate_host PRIVATE Kokkos::kokkos m)
 
 # These flags give up errno and the floating-point status flags, and change no result.

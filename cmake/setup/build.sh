@@ -34,6 +34,7 @@ configure_and_build() {
     -G Ninja "${project_arguments[@]}" "${backend_arguments[@]}"
     -DCMAKE_PREFIX_PATH="$env" -DPython_EXECUTABLE="$env/bin/python"
     -DCMAKE_CXX_COMPILER="$CXX" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
+    -DSERRATE_UNITY_BUILD="${SERRATE_UNITY_BUILD:-ON}"
     -DCMAKE_{EXE,SHARED,MODULE}_LINKER_FLAGS="-L'$env/lib' -Wl,-rpath,'$env/lib'")
   local stamp=$build_dir/.arguments
   forget_other_compilers

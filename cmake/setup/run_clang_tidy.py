@@ -3,9 +3,11 @@
 import argparse
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -23,15 +25,11 @@ def for_clang(compiler: str, flags: list[str]) -> list[str]:
     if "-fopenmp" in flags or "-xhip" not in flags:
         headers = subprocess.check_output([compiler, "-print-file-name=include"], text=True)
         extra.append(f"-idirafter{headers.strip()}")
-    if "-include" in flags:  # It names GCC's precompiled header, which Clang cannot read.
-        at = flags.index("-include")
-        flags = flags[:at] + flags[at + 2 :]
     return flags + extra
 
 
-def compilations(build: Path) -> dict[Path, list[str]]:
-    """Map each of the project's sources to its flags, from the first project that compiles it."""
-    found: dict[Path, list[str]] = {}
+def entries(build: Path) -> Iterator[tuple[Path, list[str]]]:
+    """Yield each file that a C++ compiler is given, with the command."""
     # HIP comes before the host, so that the shared bindings are also checked as a GPU sees them.
     modules = ("backends/hip", "backends/host", "backends/cuda", "tests/modules/wide")
     for project in (".", *modules, "examples/q6-host", "tests/user_kernel_tests-host"):
@@ -40,17 +38,35 @@ def compilations(build: Path) -> dict[Path, list[str]]:
             print(f"{project} is not configured here; .ci/run configures every project")
             continue
         for entry in json.loads(database.read_text(encoding="utf-8")):
-            source = Path(entry["file"]).resolve()
-            compiler, *flags = shlex.split(entry["command"])
+            command = shlex.split(entry["command"])
+            if Path(command[0]).name != "nvcc":
+                yield Path(entry["file"]).resolve(), command
+
+
+def compilations(build: Path) -> dict[Path, list[str]]:
+    """Map the project's sources, or the unity files that include them, to their first flags."""
+    listed = list(entries(build))
+    units: dict[Path, Path] = {}
+    members: dict[Path, list[Path]] = {}
+    for file, _ in listed:
+        if file.parent.name == "Unity":
+            names = re.findall(r'#include "(.+)"', file.read_text(encoding="utf-8"))
+            members[file] = [(ROOT / name).resolve() for name in names]
+            if units.keys().isdisjoint(members[file]):
+                units |= dict.fromkeys(members[file], file)
+    found: dict[Path, list[str]] = {}
+    for file, (compiler, *flags) in listed:
+        for source in members.get(file, [file]):
+            unit = units.get(source, source)
             ours = source.is_relative_to(ROOT) and not source.is_relative_to(ROOT / ".deps")
-            if ours and not source.is_relative_to(build) and Path(compiler).name != "nvcc":
-                found.setdefault(source, for_clang(compiler, flags[: flags.index("-o")]))
+            if ours and not source.is_relative_to(build) and unit not in found:
+                found[unit] = for_clang(compiler, flags[: flags.index("-o")])
     return found
 
 
 def tidy(program: str, source: Path, flags: list[str]) -> bool:
     """Check one file, and print its findings together."""
-    command = [program, "--quiet", str(source), "--", *flags]
+    command = [program, "--quiet", f"--config-file={ROOT}/.clang-tidy", str(source), "--", *flags]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         print(result.stdout or result.stderr, end="", flush=True)

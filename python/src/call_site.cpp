@@ -9,7 +9,7 @@ namespace serrate::python {
 namespace {
 
 /// Guarded by the GIL, and never destroyed, since errors point at the names.
-struct Files {
+struct SourceFiles {
   /// The starts of the names of serrate's files, and of those of libraries that call it for a user.
   std::vector<std::string> skipped;
   std::set<std::string> names;
@@ -34,8 +34,8 @@ struct Files {
   }
 };
 
-Files& files() {
-  static auto* const instance = new Files;
+SourceFiles& files() {
+  static auto* const instance = new SourceFiles;
   return *instance;
 }
 

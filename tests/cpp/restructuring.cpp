@@ -6,11 +6,6 @@
 using namespace serrate;
 using namespace serrate::testing;
 
-namespace {
-
-std::string type_of(const Array& array) { return to_string(read_type(array)); }
-
-}  // namespace
 
 TEST_CASE("num counts the items at an axis", "[structure]") {
   ON_EVERY_DEVICE();

@@ -76,7 +76,7 @@ struct World {
   }
 };
 
-Index total_of(const List& list) { return std::accumulate(list.begin(), list.end(), Index{0}); }
+Index sum_of(const List& list) { return std::accumulate(list.begin(), list.end(), Index{0}); }
 
 class Actor {
  public:
@@ -165,11 +165,11 @@ class Actor {
         x.array = x.array[{every, Range{1}}];
         for (List& list : x.lists) list.erase(list.begin(), list.begin() + (list.empty() ? 0 : 1));
         break;
-      case 3: add(x, sum(x.array, 1), &total_of); break;
+      case 3: add(x, sum(x.array, 1), &sum_of); break;
       case 4: add(x, num(x.array, 0), [&](const List&) { return std::ssize(x.lists); }); break;
       case 5: {
         Index total = 0;
-        for (const List& list : y.lists) total += total_of(list);
+        for (const List& list : y.lists) total += sum_of(list);
         add(x, sum(y.array), [=](const List&) { return total; });
         x.faults.insert(y.faults.begin(), y.faults.end());
         break;

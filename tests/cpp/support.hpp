@@ -59,6 +59,8 @@ class CalledAt : public Catch::Matchers::MatcherBase<Error> {
 /// Matches an exception whose message contains `text`.
 inline auto says(const std::string& text) { return MessageMatches(ContainsSubstring(text)); }
 
+inline std::string type_of(const Array& array) { return to_string(read_type(array)); }
+
 }  // namespace serrate::testing
 
 namespace Catch {

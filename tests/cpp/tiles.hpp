@@ -78,6 +78,4 @@ Index first_difference(const Array& array, const std::vector<T>& expected) {
   return found == expected ? -1 : std::ranges::mismatch(found, expected).in1 - found.begin();
 }
 
-inline std::string type_of(const Array& array) { return to_string(read_type(array)); }
-
 }  // namespace serrate::testing

@@ -45,7 +45,7 @@ bool may_suit_blocks(const Survey& survey, const abi::Costs& costs) {
 }  // namespace
 
 template <class Plan, class Make>
-std::shared_ptr<Plan> Planner::cached(PlanCache<Plan>& cache, Shape shape, const Make& make) {
+std::shared_ptr<Plan> Planner::cached(ShapeCache<Plan>& cache, Shape shape, const Make& make) {
   if (!passes_.has(Pass::cache)) return make();
   std::shared_ptr<Plan> plan = cache.find(shape);
   if (!plan) cache.add(std::move(shape), plan = make());

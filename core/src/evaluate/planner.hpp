@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "evaluate/passes.hpp"
-#include "evaluate/plan_cache.hpp"
+#include "evaluate/shape_cache.hpp"
 #include "graph/column.hpp"
 
 namespace serrate::detail {
@@ -41,12 +41,12 @@ class Planner {
                                       std::size_t results);
   /// `make()` gives the plan, if the cache has none of this shape.
   template <class Plan, class Make>
-  std::shared_ptr<Plan> cached(PlanCache<Plan>& cache, Shape shape, const Make& make);
+  std::shared_ptr<Plan> cached(ShapeCache<Plan>& cache, Shape shape, const Make& make);
 
   Evaluator* evaluator_;
   Passes passes_;
-  PlanCache<BlockPlan> block_plans_;
-  PlanCache<const Routine> routines_;
+  ShapeCache<BlockPlan> block_plans_;
+  ShapeCache<const Routine> routines_;
 };
 
 }  // namespace serrate::detail

@@ -138,7 +138,7 @@ Export prepare(const Array& array, const ArrowOptions& options, CallSite where) 
 
 /// What one C structure points to. Its children own theirs, since a consumer may move them out.
 template <class Struct>
-struct Storage {
+struct Exported {
   std::vector<Owned<Struct>> children;
   std::vector<Struct*> pointers;
   std::string format;
@@ -178,7 +178,7 @@ std::string encode_metadata(const ExportedNode& node) {
 }
 
 void write_schema(const ExportedNode& node, ArrowSchema* out) {
-  auto held = std::make_unique<Storage<ArrowSchema>>();
+  auto held = std::make_unique<Exported<ArrowSchema>>();
   held->add_children(node, &write_schema);
   held->format = node.format;
   held->name = node.name;
@@ -190,12 +190,12 @@ void write_schema(const ExportedNode& node, ArrowSchema* out) {
           .n_children = std::ssize(node.children),
           .children = held->pointers.data(),
           .dictionary = nullptr,
-          .release = &release<Storage<ArrowSchema>>,
+          .release = &release<Exported<ArrowSchema>>,
           .private_data = held.release()};
 }
 
 void write_node(const Export& source, const ExportedNode& node, ArrowArray* out) {
-  auto held = std::make_unique<Storage<ArrowArray>>();
+  auto held = std::make_unique<Exported<ArrowArray>>();
   held->add_children(
       node, [&](const ExportedNode& child, ArrowArray* to) { write_node(source, child, to); });
   held->memory = source.memory;
@@ -212,7 +212,7 @@ void write_node(const Export& source, const ExportedNode& node, ArrowArray* out)
           .buffers = held->buffers.data(),
           .children = held->pointers.data(),
           .dictionary = nullptr,
-          .release = &release<Storage<ArrowArray>>,
+          .release = &release<Exported<ArrowArray>>,
           .private_data = held.release()};
 }
 

@@ -121,7 +121,7 @@ Lookup::Lookup(const Array& table, std::vector<LookupAxis> axes, double otherwis
     : axes_(std::move(axes)), otherwise_(otherwise) {
   const Operation operation("Lookup", where, table);
   if (axes_.empty()) fail(ErrorKind::value, "a lookup needs at least one axis");
-  std::ranges::for_each(axes_, &validate);
+  for (const LookupAxis& axis : axes_) validate(axis);
   require_shape(operation[0], axes_);
   const Layout entries = all_items(operation[0]);
   numbers_in(unwrap(entries).content, "a lookup's table");

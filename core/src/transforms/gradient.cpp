@@ -11,10 +11,10 @@ namespace {
 
 using namespace detail;
 
-constexpr const char* name = "value_and_grad";
+constexpr const char* gradient_name = "value_and_grad";
 
 Array as_variable(const Array& array, Tape& tape, std::vector<Column>& variables, CallSite where) {
-  const Operation operation(name, where, array);
+  const Operation operation(gradient_name, where, array);
   return operation.finish(map_numbers(operation[0], [&](const Column& values) {
     if (!is_floating(values.dtype())) {
       fail(ErrorKind::type,
@@ -37,7 +37,7 @@ ValueAndGradient<std::vector<Array>> differentiate(
   const Array value = function(operands);
   operands.insert(operands.begin(), value);
 
-  const Operation operation(name, where, operands);
+  const Operation operation(gradient_name, where, operands);
   const auto [single, valid] = unwrap(operation[0]);
   const Leaf* leaf = single.as<Leaf>();
   if (leaf == nullptr || !is_floating(leaf->values.dtype())) {
@@ -46,7 +46,7 @@ ValueAndGradient<std::vector<Array>> differentiate(
          leaf == nullptr ? "reduce it, for instance with sum" : "");
   }
   tape.stop();
-  guard_exit(single, Exit::gradient, name, where);
+  guard_exit(single, Exit::gradient, gradient_name, where);
 
   const std::vector<Column> gradients = backward(tape, leaf->values, valid, columns);
   auto next = gradients.begin();

@@ -58,7 +58,7 @@ namespace {
 
 using namespace detail;
 
-constexpr const char* name = "plan";
+constexpr const char* plan_name = "plan";
 
 std::vector<Array> finish_all(const Operation& operation, std::span<const Layout> layouts) {
   std::vector<Array> arrays;
@@ -69,12 +69,12 @@ std::vector<Array> finish_all(const Operation& operation, std::span<const Layout
 /// Refuses an array that an enclosing gradient or plan varies, since a replay would hold it fixed.
 void require_constant(const ArrayPtr& array, CallSite where) {
   try {
-    guard_exit(array->layout(), Exit::transfer, name, where);
+    guard_exit(array->layout(), Exit::transfer, plan_name, where);
   } catch (const TypeError&) {
     raise({.kind = ErrorKind::type,
            .cause = "the function uses an array that varies and is not among its arguments",
            .hint = "pass it as an argument",
-           .operation = name,
+           .operation = plan_name,
            .called_at = where});
   }
 }
@@ -86,7 +86,7 @@ std::pair<std::vector<Array>, std::shared_ptr<const Script>> capture(
   std::vector<Column> parts;
   std::vector<Array> stand_ins;
   {
-    const Operation operation(name, where, arguments);
+    const Operation operation(plan_name, where, arguments);
     const Arguments hidden(operation.layouts(), true);
     recording.start(parts = hidden.parts());
     stand_ins = finish_all(operation, hidden.layouts());
@@ -95,7 +95,7 @@ std::pair<std::vector<Array>, std::shared_ptr<const Script>> capture(
 
   // As operands, the results must be on the arguments' device.
   stand_ins.insert(stand_ins.end(), results.begin(), results.end());
-  const Operation operation(name, where, stand_ins);
+  const Operation operation(plan_name, where, stand_ins);
   std::vector<Layout> layouts;
   for (const Layout& layout : std::span(operation.layouts()).last(results.size()))
     layouts.push_back(packed(layout));
@@ -120,7 +120,7 @@ std::vector<Array> Plan::run(const Function& function, const std::vector<Array>&
   std::string key;
   std::vector<bool> edges;
   {
-    Operation operation(name, where, arguments);
+    Operation operation(plan_name, where, arguments);
     if (!function || arguments.empty())
       fail(ErrorKind::type, "a plan needs a function, and at least one array",
            "a plain number is a constant of the plan, and to_backend makes one lazy");

@@ -13,7 +13,7 @@ namespace serrate::detail {
 using Shape = std::vector<std::uint64_t>;
 
 template <class Plan>
-class PlanCache {
+class ShapeCache {
  public:
   /// Null if there is none.
   std::shared_ptr<Plan> find(const Shape& shape) {
