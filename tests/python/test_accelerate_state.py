@@ -71,6 +71,7 @@ def test_a_reset_forgets_a_fill_that_has_failed(grows, device):
 @pytest.mark.parametrize(
     "axis",
     [
+        hist.axis.Regular(2, 0.5, 4, name="x"),
         hist.axis.Regular(2, 0.5, 4, transform=hist.axis.transform.log),
         hist.axis.Regular(2, 0, 4, circular=True),
         hist.axis.Integer(0, 2, circular=True),
@@ -78,15 +79,16 @@ def test_a_reset_forgets_a_fill_that_has_failed(grows, device):
 )
 def test_accumulate_sums_histograms_that_are_filled_on_the_host(axis, storage, tmp_path, device):
     def filled(values):
-        names = hist.axis.StrCategory([], growth=True)
-        histogram = hist.Hist(axis, names, storage=getattr(hist.storage, storage)())
+        names = hist.axis.StrCategory([], growth=True, name="parity", label="Parity")
+        histogram = hist.Hist(axis, names, storage=getattr(hist.storage, storage)(), label="Hits")
         sample = values if storage == "Mean" else None
         return histogram.fill(values, [str(x % 2) for x in values], sample=sample)
 
     values = np.array([0, 1, 3, 2, 9, 1])
     serrate.to_parquet(serrate.Array({"x": values}), path := tmp_path / "x.parquet")
     total = serrate.accumulate(lambda c: filled(c.x.to_numpy()), path, step_size=2, backend=device)
-    assert total.axes[0] == filled(values).axes[0]
+    assert list(total.axes) == list(filled(values).axes)
+    assert (total.label, total.axes["parity"].label) == ("Hits", "Parity")
     for name in "01":
         np.testing.assert_allclose(
             total[:, name].values(True), filled(values)[:, name].values(True)

@@ -283,6 +283,20 @@ def test_an_error_is_the_same_as_without_blocks(device, passes):
     assert errors() == expected
 
 
+def test_results_that_join_many_checks_meet_their_plan_again(device, passes):
+    passes()
+    jets = load(make_events(100_000), device).Jet
+
+    def work():
+        pts = [jets.pt * (1 + number / 1000) for number in range(20)]
+        pairs = [ak.unzip(ak.combinations(pt[pt > 20], 2)) for pt in pts]
+        return sum(ak.histogram(a + b, 50, (0, 400))[0] for a, b in pairs).to_list()
+
+    work()
+    # A new plan would guess its memory anew, and run its blocks a second time.
+    assert [counted(work)[1]["size_readbacks"] for _ in range(3)] == [1, 1, 1]
+
+
 def test_many_variations_take_the_memory_of_few(device, passes):
     passes()
     jets = load(make_events(100_000), device).Jet

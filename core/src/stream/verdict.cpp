@@ -31,7 +31,8 @@ FailurePtr earliest(const FailurePtr& a, const FailurePtr& b) {
 
 VerdictPtr Verdict::all_of(std::vector<VerdictPtr> verdicts, std::uint64_t stream) {
   std::erase_if(verdicts, [](const VerdictPtr& one) { return !one || one->has_passed(); });
-  std::ranges::sort(verdicts);
+  // The order of the checks is part of a graph's shape, by which its plan is found again.
+  std::ranges::sort(verdicts, {}, &Verdict::number_);
   verdicts.erase(std::unique(verdicts.begin(), verdicts.end()), verdicts.end());
   if (verdicts.size() <= 1) return verdicts.empty() ? nullptr : verdicts[0];
   return std::make_shared<Verdict>(stream, std::move(verdicts));

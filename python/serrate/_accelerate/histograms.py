@@ -182,7 +182,7 @@ class _Accelerated:
         with self._fills_aside() as fills:
             axes, storage = _hist_exchange.outline_of(self, is_filled=False)
             whole = Hist._with_bins_of(self, axes, storage, self._backend)
-            model = self.copy().reset()
+            model = _before_any_fill(self)
         handle, rebuild = (whole if fills is None else whole + fills)._as_partial()
 
         def with_total(total: _core.Handle) -> Any:
@@ -239,6 +239,19 @@ def _empty_like(histogram: Any, axes: Any) -> Any:
         rows = [[column[min(i, len(column) - 1)] for i in range(count)] for column in values]
         empty.fill(*rows, sample=np.zeros(count) if empty.kind == "MEAN" else None)
     return empty.reset()
+
+
+def _before_any_fill(histogram: Any) -> Any:
+    """An empty histogram like this one, whose growing axes have no categories."""
+    axes = list(histogram.axes)
+    for number, axis in enumerate(axes):
+        if axis.traits.growth:
+            axes[number] = type(axis)([], growth=True)
+            vars(axes[number]).update(vars(axis))
+    result = type(histogram).__new__(type(histogram))
+    bh.Histogram.__init__(result, bh.Histogram(*axes, storage=histogram.storage_type()))
+    vars(result).update(vars(histogram))
+    return result
 
 
 @functools.cache

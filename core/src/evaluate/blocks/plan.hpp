@@ -47,6 +47,7 @@ struct BlockPlan {
     double mean_bytes = 0;
     double most_bytes = 0;
     double staged_bytes = 0;
+    bool is_guess = true;
     /// The runs that are still to be left out, since the last was given up.
     int pause = 0;
   };
