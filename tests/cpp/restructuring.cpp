@@ -6,7 +6,6 @@
 using namespace serrate;
 using namespace serrate::testing;
 
-
 TEST_CASE("num counts the items at an axis", "[structure]") {
   ON_EVERY_DEVICE();
   const Array x = on(device, "[[[1,2],[]],null,[[3]]]");

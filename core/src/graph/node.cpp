@@ -111,9 +111,9 @@ class NodeTable {
 thread_local bool NodeTable::destroyed = false;
 
 bool is_or_follows_jagged(const Node& node) {
-  bool found = node.primitive == Primitive::source || node.primitive == Primitive::source_size ||
-               (node.kind == Node::Kind::primitive && !node.inputs.empty() &&
-                !node.inputs.back()->uniform);
+  bool found =
+      node.primitive == Primitive::source || node.primitive == Primitive::source_size ||
+      (node.kind == Node::Kind::primitive && !node.inputs.empty() && !node.inputs.back()->uniform);
   for_each_dependency(node, [&](const NodePtr& input) { found = found || input->follows_jagged; });
   return found;
 }
