@@ -154,7 +154,8 @@ class Surroundings:
         }
         if members := [slots[name] for name in self._readable(slots)]:
             yield from self._watch(lambda: [_slot(member, value) for member in members])
-        if not kind.__dictoffset__ and not isinstance(value, threading.local):
+        has_attributes = any("__dict__" in vars(base) for base in kind.__mro__)
+        if not has_attributes and not isinstance(value, threading.local):
             return
         # An attribute that is set later would hide the class's own.
         hiding = self._names.intersection(dir(kind))

@@ -9,6 +9,7 @@ import os
 import sys
 import threading
 import types
+import typing
 
 import numpy as np
 import pytest
@@ -134,6 +135,11 @@ def test_a_global_that_is_only_named_like_a_field_causes_no_new_capture(x, monke
         monkeypatch.setattr(sys.modules[__name__], "CUT", cut)
         assert planned(ak.zip({"CUT": x})).to_list() == [1, 2, 3]
     assert captures == [0]
+
+
+def test_an_object_that_hides_its_attributes_is_passed_over(x):
+    item = typing.TypeVar("item")
+    assert ak.plan(lambda x: typing.cast(item, x + 1))(x).to_list() == [2, 3, 4]
 
 
 def test_a_module_that_the_function_imports_is_seen(x, monkeypatch):
