@@ -47,7 +47,8 @@ struct BlockPlan {
     double mean_bytes = 0;
     double most_bytes = 0;
     double staged_bytes = 0;
-    bool is_guess = true;
+    /// How often a full arena is still blamed on the first guess, and not on one uneven block.
+    int guesses = 2;
     /// The runs that are still to be left out, since the last was given up.
     int pause = 0;
   };

@@ -70,7 +70,7 @@ class BlockRun {
       return false;
     }
     if (!bind()) return false;
-    constexpr int most_attempts = 4;
+    constexpr int most_attempts = 5;
     constexpr int pause = 15;
     const BlockPlan::Experience before = plan_->experience;
     for (int attempt = 0; attempt < most_attempts && choose_sizes(); ++attempt) {
@@ -252,13 +252,13 @@ class BlockRun {
       return static_cast<double>(bytes) / static_cast<double>(rows);
     };
     if (status.obstacles != 0) {
-      // The first guess is mostly too low for every block, and shorter blocks take no more memory.
-      const bool is_guess = std::exchange(known.is_guess, false);
+      // A guess is mostly too low for every block, and shorter blocks take no more memory.
+      const bool is_guess = known.guesses-- > 0;
       known.mean_bytes *= is_guess ? 3 : 2;
       known.most_bytes *= is_guess ? 3 : 4;
       return false;
     }
-    known.is_guess = false;
+    known.guesses = 0;
     known.mean_bytes = std::max(per_row(status.used, job_.rows), 1.0);
     known.most_bytes =
         std::max(1.5 * per_row(status.most_used, job_.block_rows), known.most_bytes / 2);
