@@ -29,13 +29,14 @@ forget_other_compilers() {
 }
 
 configure_and_build() {
-  # The environment's libraries need its libstdc++, which is newer than the system's.
+  # The environment's libraries need its libstdc++, which is newer than the system's. A linker
+  # with a sysroot looks for them only in its rpath-link.
   local arguments=(
     -G Ninja "${project_arguments[@]}" "${backend_arguments[@]}"
     -DCMAKE_PREFIX_PATH="$env" -DPython_EXECUTABLE="$env/bin/python"
     -DCMAKE_CXX_COMPILER="$CXX" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
     -DSERRATE_UNITY_BUILD="${SERRATE_UNITY_BUILD:-ON}"
-    -DCMAKE_{EXE,SHARED,MODULE}_LINKER_FLAGS="-L'$env/lib' -Wl,-rpath,'$env/lib'")
+    -DCMAKE_{EXE,SHARED,MODULE}_LINKER_FLAGS="-L'$env/lib' -Wl,-rpath,'$env/lib',-rpath-link,'$env/lib'")
   local stamp=$build_dir/.arguments
   forget_other_compilers
   if [[ ! -f $stamp || $(<"$stamp") != "${arguments[*]}" ]]; then

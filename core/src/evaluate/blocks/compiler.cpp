@@ -371,7 +371,8 @@ class Compiler {
   }
 
   Index add_tally(const RowSink& sink) {
-    std::vector<Want> wants{{sink.node, Want::As::narrowest}};
+    std::vector<Want> wants;
+    wants.push_back({sink.node, Want::As::narrowest});
     if (sink.weights && sink.weights->domain != sink.node->domain) hold(sink.weights);
     if (sink.weights) wants.push_back({sink.weights, Want::As::exact});
     abi::BlockStep step = begin(wants);
