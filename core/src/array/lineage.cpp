@@ -39,6 +39,7 @@ void Lineage::add(const ArrayState& operand, const Layout& layout, const StreamS
     return;
   }
   provenance_.chunk = added.chunk;
+  if (!added.rows || (provenance_.rows && !provenance_.rows.is(added.rows))) has_mixed_rows_ = true;
   // A column can be computed only by its own stream.
   if (provenance_.rows || !added.rows || operand.stream.get() != &stream) return;
   provenance_.rows = added.rows;
@@ -64,7 +65,7 @@ Provenance Lineage::of(const Layout& result, bool keeps_to_rows) const {
   const List* items = as_lists(unwrap(result).content);
   const Column& rows = provenance_.rows;
   const bool keeps_rows = rows && items != nullptr && items->content.length().is(rows.size()) &&
-                          (keeps_to_rows || has_chosen_rows_);
+                          ((keeps_to_rows && !has_mixed_rows_) || has_chosen_rows_);
   return {provenance_.chunk, keeps_rows ? rows : Column()};
 }
 
@@ -86,7 +87,8 @@ void Lineage::locate(ErrorFacts& facts, std::optional<Index> row) const {
 
 Explanation Lineage::locating(const Column& fault, Explanation explain) const {
   if (!provenance_.chunk) return explain;
-  const bool has_items = provenance_.rows && !fault.is_uniform();
+  const bool has_items =
+      provenance_.rows && !fault.is_uniform() && (!has_mixed_rows_ || has_chosen_rows_);
   return [*this, has_items, size = fault.size(), explain = std::move(explain)](Probe& at) {
     ErrorFacts facts = explain(at);
     const bool is_of_lists = facts.list == at.position();

@@ -39,6 +39,8 @@ class Lineage {
   Provenance provenance_;
   bool has_several_chunks_ = false;
   bool has_chosen_rows_ = false;
+  /// Whether the operands' items at one position may stem from different rows.
+  bool has_mixed_rows_ = false;
   bool summarizes_ = false;
   /// The operand whose outer items are the rows.
   std::optional<Layout> subject_;
