@@ -138,7 +138,15 @@ def test_a_row_that_cannot_be_traced_is_given_as_a_range(device, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "moved", [lambda n: ak.sort(n, axis=0), lambda n: n[ak.argsort(n, axis=0)], ak.cumsum]
+    "moved",
+    [
+        lambda n: ak.sort(n, axis=0),
+        lambda n: n[ak.argsort(n, axis=0)],
+        ak.cumsum,
+        lambda n: ak.sort(n, axis=0) + 0 * n,
+        lambda n: 0 * n[::-1] + n,
+        lambda n: ak.zip({"own": n, "other": n[::-1]}).other,
+    ],
 )
 def test_an_error_after_work_across_rows_names_no_wrong_row(device, tmp_path, moved):
     ak.to_parquet(ak.Array({"n": [3, 4, 5, 6, 7, -99, 8, 9]}), tmp_path / "x")
@@ -147,6 +155,19 @@ def test_an_error_after_work_across_rows_names_no_wrong_row(device, tmp_path, mo
         (2 ** moved(chunk.n)).to_list()
     assert caught.value.row in (5, None)
     assert caught.value.chunk_rows == (0, 8)
+
+
+@pytest.mark.parametrize("rule", ["sum", "max"])
+def test_a_total_is_not_rounded_by_a_file_without_values(device, tmp_path, rule):
+    def total(value):
+        ak.to_parquet(ak.Array({"id": [[value], [0]]}), tmp_path / "a.parquet")
+        ak.to_parquet(ak.Array({"id": [[], []]}), tmp_path / "b.parquet")
+        reduce = getattr(ak, rule)
+        return ak.accumulate(lambda x: reduce(x.id), tmp_path, backend=device, combine=rule).get()
+
+    assert total(2**53) == 2**53
+    with pytest.raises(ValueError, match="would round"):
+        total(2**60 + 1)
 
 
 def test_a_read_inside_the_analysis_names_the_file_of_a_joined_chunk(device, tmp_path):

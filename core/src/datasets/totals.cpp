@@ -49,9 +49,27 @@ Array widened(const Array& value) {
   return dtype == wide ? value : values_astype(value, wide);
 }
 
+/// `value`, with a check that float64 holds its 64-bit integers.
+Array exact_as_reals(const Array& value, CallSite where) {
+  const Array real = values_astype(value, DType::float64);
+  const double beyond = is_signed(dtype_in(value)) ? 0x1p63 : 0x1p64;
+  const Array is_rounded = (real >= beyond) | (values_astype(real, dtype_in(value)) != value);
+  const Operation operation("accumulate", where, std::array{value, Array(any(is_rounded))});
+  require(numbers_of(operation[1]), [](Probe&) {
+    return ErrorFacts{
+        .cause =
+            "a result is real for some of the data, and for other data an integer that this "
+            "would round",
+        .hint = "give it one type with values_astype; a column without any value counts as real"};
+  });
+  return operation.finish(operation[0]);
+}
+
 /// `value`, as int64 if it is uint64 and `other` is signed, since the two would meet as reals.
 Array fit_to(const Array& value, const Array& other, CallSite where) {
   const DType theirs = dtype_in(other);
+  if (is_floating(theirs) && is_integer(dtype_in(value)) && item_size(dtype_in(value)) == 8)
+    return exact_as_reals(value, where);
   if (dtype_in(value) != DType::uint64 || !is_integer(theirs) || !is_signed(theirs)) return value;
   const Array converted = values_astype(value, DType::int64);
   const Operation operation("accumulate", where, std::array{converted, Array(any(converted < 0))});
