@@ -11,6 +11,7 @@ import os
 import sys
 import threading
 import types
+import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -25,8 +26,10 @@ _Reader = Callable[[], Sequence[Any]]
 _ABSENT = object()
 _PLAIN = frozenset({type(None), bool, int, float, complex, str, bytes, range})
 #: Code that mentions one of these may read attributes that it does not name.
-_REFLECTION = frozenset({"getattr", "vars", "__dict__", "asdict", "astuple", "attrgetter"})
-_CONSTRUCTORS = frozenset({"__init__", "__new__", "__post_init__", "__init_subclass__"})
+_REFLECTION = frozenset(
+    {"getattr", "hasattr", "vars", "__dict__", "asdict", "astuple", "attrgetter"}
+)
+_DICT_VIEWS = (type({}.keys()), type({}.values()), type({}.items()))
 
 
 class Surroundings:
@@ -71,7 +74,16 @@ class Surroundings:
 
     def _visit(self, value: Any) -> Iterator[Any]:
         """Watches what the object holds, and gives the objects to visit next."""
-        if isinstance(value, Lazy):
+        if type(value) in weakref.ProxyTypes:
+            with contextlib.suppress(ReferenceError):
+                yield value.__getattribute__.__self__
+        elif isinstance(value, weakref.ref):
+            yield value()
+        elif isinstance(value, _DICT_VIEWS):
+            yield value.mapping
+        elif isinstance(value, operator.attrgetter):
+            self._names.add("attrgetter")
+        elif isinstance(value, Lazy):
             self._watch(lambda: (value._handle,))
         elif isinstance(value, np.ndarray):
             self._watch(lambda: (value.dtype, repr(value.shape), value.tobytes()))
@@ -95,6 +107,9 @@ class Surroundings:
         elif isinstance(value, staticmethod | classmethod):
             yield value.__func__
         elif isinstance(value, types.ModuleType):
+            if not self._is_installed(value):
+                self._watch_names(value)
+                yield from self._watch_entries(vars(value), self._readable(vars(value)))
             if _package(value) not in {"serrate", "numpy", "sys", "builtins"}:
                 yield from self._watch_entries(vars(value), self._names & vars(value).keys())
         elif isinstance(value, type):
@@ -105,6 +120,11 @@ class Surroundings:
     def _watch_entries(self, entries: Mapping[str, Any], names: Iterable[str]) -> Sequence[Any]:
         keys = list(names)
         return self._watch(lambda: [entries.get(key, _ABSENT) for key in keys]) if keys else ()
+
+    def _watch_names(self, holder: Any) -> None:
+        """`getattr` with a default, and `hasattr`, may ask for an attribute that is set later."""
+        if not self._names.isdisjoint(_REFLECTION):
+            self._watch(lambda: list(vars(holder)))
 
     def _visit_function(self, function: types.FunctionType) -> Iterator[Any]:
         yield vars(function).get("__wrapped__")
@@ -132,8 +152,9 @@ class Surroundings:
         special = {
             name
             for name, member in vars(kind).items()
-            if name.startswith("__") and callable(member) and name not in _CONSTRUCTORS
+            if name.startswith("__") and callable(member)
         }
+        self._watch_names(kind)
         yield from self._watch_entries(vars(kind), special | self._readable(vars(kind)))
 
     def _visit_instance(self, value: Any) -> Iterator[Any]:
@@ -157,6 +178,7 @@ class Surroundings:
         has_attributes = any("__dict__" in vars(base) for base in kind.__mro__)
         if not has_attributes and not isinstance(value, threading.local):
             return
+        self._watch_names(value)
         # An attribute that is set later would hide the class's own.
         hiding = self._names.intersection(dir(kind))
         names = list(self._readable(vars(value)) | hiding)

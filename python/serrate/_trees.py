@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ class Tree(NamedTuple):
 
     #: The container's type, None for a leaf, or `object` for a value that is kept as it is.
     kind: Any
-    #: A dict's keys, or such a value and what tells it from equal ones.
+    #: A dict's keys or such a value, and then what tells that from equal ones.
     detail: tuple[Any, ...] = ()
     branches: tuple[Tree, ...] = ()
 
@@ -32,7 +33,7 @@ class Tree(NamedTuple):
             return self.detail[0]
         items = [branch.build(leaves) for branch in self.branches]
         if self.kind is dict:
-            return dict(zip(self.detail, items, strict=True))
+            return dict(zip(self.detail[0], items, strict=True))
         return self.kind(*items) if hasattr(self.kind, "_fields") else self.kind(items)
 
 
@@ -46,9 +47,19 @@ def take_apart(value: Any, is_leaf: Callable[[Any], bool], leaves: list[Any]) ->
         return _LEAF
     if isinstance(value, Mapping):
         items = tuple(take_apart(item, is_leaf, leaves) for item in value.values())
-        return Tree(dict, tuple(value), items)
+        return Tree(dict, (keys := tuple(value), _distinction(keys)), items)
     if isinstance(value, tuple | list):
         return Tree(type(value), (), tuple(take_apart(item, is_leaf, leaves) for item in value))
-    # The two zeros are equal, and do not divide alike.
-    bits = float(value).hex() if isinstance(value, float | np.floating) else None
-    return Tree(object, (value, type(value), bits))
+    return Tree(object, (value, _distinction(value)))
+
+
+def _distinction(value: Any) -> Any:
+    """What tells apart equal values that do not compute alike, as 1 and 1.0, or the two zeros."""
+    if isinstance(value, float | np.floating):
+        return type(value), float(value).hex()
+    if isinstance(value, tuple):
+        return tuple(map(_distinction, value))
+    if dataclasses.is_dataclass(type(value)):
+        compared = (field.name for field in dataclasses.fields(value) if field.compare)
+        return type(value), *(_distinction(getattr(value, name)) for name in compared)
+    return type(value)

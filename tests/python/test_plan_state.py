@@ -5,11 +5,13 @@ import contextvars
 import dataclasses
 import functools
 import logging
+import operator
 import os
 import sys
 import threading
 import types
 import typing
+import weakref
 
 import numpy as np
 import pytest
@@ -27,6 +29,11 @@ def x(device):
 
 def above_global(x):
     return x[x > CUT]
+
+
+class Selected:
+    def __init__(self, x):
+        self.items = x[x > CUT]
 
 
 class Selection:
@@ -77,7 +84,26 @@ def cases(patch):
     slotted.cut = settings.cut = 1
     inner = ak.plan(lambda x: x[x > cut])
     change = functools.partial(setattr, selection, "cut", 2)
+    weak, proxy, cut_of = (
+        weakref.ref(selection),
+        weakref.proxy(selection),
+        operator.attrgetter("cut"),
+    )
+    view = nested.values()
     return {
+        "constructor": (lambda x: Selected(x).items, lambda: patch.setattr(module, "CUT", 2)),
+        "later attribute": (
+            lambda x: x[x > getattr(selection, "later", 1)],
+            lambda: setattr(selection, "later", 2),
+        ),
+        "getattr of a module": (
+            lambda x: x[x > getattr(settings, "tuc"[::-1])],
+            lambda: setattr(settings, "cut", 2),
+        ),
+        "weak reference": (lambda x: x[x > weak().cut], change),
+        "proxy": (lambda x: x[x > proxy.cut], change),
+        "attrgetter": (lambda x: x[x > cut_of(selection)], change),
+        "view": (lambda x: x[x > next(iter(view))[0]], lambda: nested.update(cuts=[2])),
         "closure": (lambda x: x[x > cut], raise_cut),
         "inner plan": (lambda x: inner(x), raise_cut),
         "global": (lambda x: above_global(x), lambda: patch.setattr(module, "CUT", 2)),
@@ -135,6 +161,18 @@ def test_a_global_that_is_only_named_like_a_field_causes_no_new_capture(x, monke
         monkeypatch.setattr(sys.modules[__name__], "CUT", cut)
         assert planned(ak.zip({"CUT": x})).to_list() == [1, 2, 3]
     assert captures == [0]
+
+
+@dataclasses.dataclass(frozen=True)
+class Factor:
+    value: float
+
+
+def test_equal_arguments_of_different_types_have_their_own_captures(x):
+    by_field = ak.plan(lambda x, factor: x * factor.value)
+    by_key = ak.plan(lambda x, factors: x * next(iter(factors)))
+    for one, expected in ((1, "3 * int64"), (1.0, "3 * float64")):
+        assert str(by_field(x, Factor(one)).type) == str(by_key(x, {one: 0}).type) == expected
 
 
 def test_an_object_that_hides_its_attributes_is_passed_over(x):
