@@ -35,6 +35,7 @@ ON_THE_DEVICE = """
     ak.argmin(nans.mask[nans != 1], axis=1); ak.max(nans); ak.argmax(nans[1:])
     len(x[ak.num(x) > 0]); ak.argmin(nans[1])
     ak.fields(r); ak.backend(x); r.ndim; r.is_tuple; str(ak.type(r)); str(x); repr(holes); x.nbytes
+    ak.drop_none(holes, axis=1); ak.local_index(r, axis=1); ak.argcartesian([x, r]); words[:, :1]
     ak.parameters(r[0]); ak.to_json(r); list(x[0]); ak.to_numpy(x[2]); np.asarray(x[2])
 """
 ON_THE_HOST = {
@@ -51,6 +52,18 @@ ON_THE_HOST = {
     "ak.where(holes > 1, holes, 0)": "ak.where",
     "ak.enforce_type(x, 'var * float32')": "ak.enforce_type",
     "ak.str.upper(words)": "ak.str.upper",
+    "ak.count(words, axis=1)": "ak.count",
+    "ak.num(words, axis=2)": "ak.num",
+    "words[:, :, :1]": "x[...]",
+    "ak.local_index(r)": "ak.local_index",
+    "ak.pad_none(r, 3, axis=-1)": "ak.pad_none",
+    "ak.combinations(r[['b']], 2, axis=2)": "ak.combinations",
+    "ak.argcartesian([r.b, r.b])": "ak.argcartesian",
+    "ak.drop_none(ak.pad_none(r.b, 3, axis=2), axis=1)": "ak.drop_none",
+    "ak.drop_none(ak.zip([ak.pad_none(r.b, 3, axis=2)], depth_limit=2), axis=1)": "ak.drop_none",
+    "ak.where([True, None], r[0], r[0])": "ak.where",
+    "ak.zip({'p': x, 'q': x}, depth_limit=1)[2, [1, 0]]": "x[...]",
+    "ak.unzip(ak.without_field(r[['a']], 'a'))[0]": "ak.unzip",
     "x * 1j": "multiply",
     "np.nextafter(x, 0)": "nextafter",
     "np.add(x, 1, dtype=np.float32)": "add",
@@ -215,6 +228,9 @@ NESTED_EXPRESSIONS = """
     ak.with_field(e, e.n * 2, ("jets", "m")).jets.m; ak.without_field(e, ("met", "x")).met
     e.mask[e.n > 1].jets.hits; e.either[e.n > 0]; ak.drop_none(e.jets).maybe; e.jets[e.n > 5].pt
     ak.concatenate([e.jets, e.jets[::-1]], axis=1).pt; ak.firsts(e.jets[:, :0]); e[::2]
+    ak.is_none(e.jets, axis=1); ak.is_none(e.met); ak.is_none(e.jets.pt, axis=1); ak.is_none(e.n)
+    ak.is_none(e.jets, axis=-1); ak.is_none(ak.firsts(e.jets)); ak.is_none(ak.firsts(e.jets).pt)
+    ak.singletons(e.met).x; ak.singletons(e.jets, axis=1).pt; ak.singletons(ak.firsts(e.jets)).pt
 """
 
 
@@ -229,6 +245,24 @@ def test_virtual_columns_are_read_only_when_used(expression, rows, device):
     found, expected = (eval(expression, {"ak": awkward, "e": e}) for e in (moved, plain))
     assert_same(found, expected)
     assert {key for key in ours if key.endswith("data")} <= set(theirs)
+
+
+@pytest.mark.parametrize("expression", ["e.n", "e.jets", "e.jets.pt", "ak.firsts(e.jets)"])
+def test_missing_items_are_found_on_the_device_without_reading_numbers(expression, device):
+    log = []
+    events = serrate.accelerate(virtual(NESTED, log), device)
+    serrate.reset_stats()
+    assert not awkward.all(awkward.is_none(eval(expression, {"ak": awkward, "e": events})))
+    assert not any(key.endswith("data") for key in log)
+    assert fallen_back() == []
+
+
+def test_an_index_gives_its_parameters_to_virtual_items(device):
+    numbers = awkward.contents.NumpyArray(np.arange(3.0), parameters={"a": 1, "b": 1})
+    index = awkward.index.Index64(np.array([2, 0]))
+    plain = awkward.Array(awkward.contents.IndexedArray(index, numbers, parameters={"b": 2}))
+    moved = serrate.accelerate(virtual(plain, []), device)
+    assert awkward.parameters(moved) == awkward.parameters(moved[::-1]) == {"a": 1, "b": 2}
 
 
 def test_virtual_columns_of_two_arrays_are_joined_unread(device):

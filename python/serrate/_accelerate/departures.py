@@ -17,15 +17,79 @@ from .types import leaf_of
 Arguments: TypeAlias = Mapping[str, Any]
 
 
+def _walk(parts: tuple[Any, ...]) -> Iterator[str]:
+    yield "tuple" if parts[0] == "record" and parts[4] is None else parts[0]
+    for content in parts[3]:
+        yield from _walk(content)
+
+
 def _kinds(value: Any) -> set[str]:
     """The kinds of all the nodes of an argument's type."""
+    return set(_walk(_core.type_in_full(value._handle, False)) if isinstance(value, Lazy) else ())
 
-    def walk(parts: tuple[Any, ...]) -> Iterator[str]:
-        yield "tuple" if parts[0] == "record" and parts[4] is None else parts[0]
-        for content in parts[3]:
-            yield from walk(content)
 
-    return set(walk(_core.type_in_full(value._handle, False))) if isinstance(value, Lazy) else set()
+def _holds(value: Any, *kinds: str) -> bool:
+    """Whether the innermost items of an argument are of one of these kinds."""
+    return isinstance(value, Lazy) and leaf_of(value._handle)[0] in kinds
+
+
+def _kinds_in_records(array: Any) -> set[str]:
+    """The kinds of the nodes below the outermost records."""
+    parts = _core.type_in_full(array._handle, False)
+    while parts[0] in {"list", "regular", "option"}:
+        parts = parts[3][0]
+    return {kind for field in parts[3] for kind in _walk(field)}
+
+
+def _reaches_into_records(given: Arguments) -> bool:
+    """Whether the axis may be that of lists in the fields."""
+    array, axis = given["array"], given["axis"]
+    is_outside = axis is None or 0 <= axis < array.ndim
+    return not is_outside and bool(_kinds_in_records(array) & {"list", "regular"})
+
+
+def _has_lists_with_holes(parts: tuple[Any, ...], axis: int) -> bool:
+    """Whether items at the axis, or their fields, are lists whose own items may be missing."""
+    kind, contents = parts[0], parts[3]
+    is_list = kind in {"list", "regular"}
+    if axis == 0 and kind != "record":
+        return is_list and contents[0][0] == "option"
+    return any(_has_lists_with_holes(content, axis - is_list) for content in contents)
+
+
+def _drops_deeper(given: Arguments) -> bool:
+    """Some releases drop the missing values inside such lists too."""
+    array, axis = given["array"], given["axis"]
+    if axis is None or axis in {0, -1}:
+        return False
+    if axis < 0 and _reaches_into_records(given):
+        return True
+    axis += array.ndim if axis < 0 else 0
+    return _has_lists_with_holes(_core.type_in_full(array._handle, False), axis + 1)
+
+
+def _enters_placeholders(given: Arguments) -> bool:
+    """Records at the axis are entered field by field, as placeholders must not be."""
+    array, axis = given["array"], given["axis"]
+    if axis is None or not _core.placeholder_names(array._handle):
+        return False
+    is_optional = leaf_of(array._handle)[1]
+    if axis < 0:
+        return not is_optional or _reaches_into_records(given)
+    return axis >= array.ndim or (axis == array.ndim - 1 and not is_optional)
+
+
+def _numbers_other_lists(given: Arguments) -> bool:
+    """Releases differ in whether they number the items at the axis or the innermost ones."""
+    arrays, axis = given["arrays"], given["axis"]
+    if isinstance(arrays, Mapping) or axis == -1:
+        return False
+    lazy = [x for x in arrays if isinstance(x, Lazy)]
+    return any(axis >= x.ndim if x.fields else axis != x.ndim - 1 for x in lazy)
+
+
+def _groups_rows(given: Arguments) -> bool:
+    return given["axis"] == 0 and bool(given["nested"])
 
 
 def _is_last_axis(given: Arguments) -> bool:
@@ -64,7 +128,8 @@ def _chooses_otherwise(given: Arguments) -> bool:
     is_deeper = max(depths, default=0) > getattr(condition, "ndim", 0)
     if len(names) > 1 or (is_deeper and len(depths) > 1):
         return True
-    if (is_deeper or not choices) and "option" in _kinds(condition):
+    has_records = any(_holds(choice, "record") for choice in choices)
+    if (is_deeper or has_records or not choices) and "option" in _kinds(condition):
         return True
     return any(map(_has_missing_lists, (condition, *choices)))
 
@@ -80,13 +145,25 @@ _RULES: dict[str, tuple[str, Callable[[Arguments], bool]]] = {
         ("argsort", "sort"), ("of records, or across missing values", _sorts_otherwise)
     ),
     **dict.fromkeys(
-        ("argcartesian", "cartesian"),
-        ("with groups at axis 0", lambda given: given["axis"] == 0 and bool(given["nested"])),
+        ("argcombinations", "combinations", "local_index", "pad_none", "unflatten"),
+        ("along lists inside records", _reaches_into_records),
     ),
+    **dict.fromkeys(("is_none", "singletons"), ("of virtual fields", _enters_placeholders)),
+    "argcartesian": (
+        "of deeper lists, or with groups at axis 0",
+        lambda given: _groups_rows(given) or _numbers_other_lists(given),
+    ),
+    "cartesian": ("with groups at axis 0", _groups_rows),
+    "drop_none": ("above lists that have missing values", _drops_deeper),
     "firsts": ("at axis 0", _is_outer_axis),
-    "ravel": ("of records", lambda given: bool(given["array"].fields)),
+    "ravel": ("of records", lambda given: _holds(given["array"], "record")),
     "run_lengths": ("with missing values", lambda given: "option" in _kinds(given["array"])),
+    "softmax": ("without an axis", lambda given: given["axis"] is None),
     "to_regular": ("of strings", lambda given: bool(_kinds(given["array"]) & {"string", "bytes"})),
+    "unzip": (
+        "of records without fields",
+        lambda given: _holds(given["array"], "record") and not given["array"].fields,
+    ),
     "values_astype": (
         "of items of unknown type",
         lambda given: "unknown" in _kinds(given["array"]),
@@ -103,11 +180,20 @@ _RULES: dict[str, tuple[str, Callable[[Arguments], bool]]] = {
 }
 
 
+def _uses_characters(strings: Any, given: Arguments) -> bool:
+    """Awkward Array reduces a string as a list of numbers, and lets an axis go into it."""
+    axis = given.get("axis")
+    return "keepdims" in given or (axis is not None and axis >= strings.ndim)
+
+
 def require_same_answer(name: str, given: Arguments) -> None:
     """Declares a lack unless serrate's function answers as Awkward Array's does."""
     for dtype in (given.get("dtype"), given.get("to")):
         if dtype is not None and not is_supported_dtype(np.dtype(dtype)):
             raise lack(f"the dtype {np.dtype(dtype).name}")
+    array = given.get("array", given.get("x"))
+    if _holds(array, "string", "bytes") and _uses_characters(array, given):
+        raise lack(f"{name} of the characters of strings")
     if name in _RULES and isinstance(given.get("array"), Lazy | None):
         what, applies = _RULES[name]
         if applies(given):

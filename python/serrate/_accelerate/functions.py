@@ -164,6 +164,8 @@ class _Twin:
                 handle = sources.load_all(handle)
             elif axis is None or not 0 <= axis < max(handle.ndim(), 1):
                 handle = sources.load_structure(handle)
+            if self.name == "is_none":
+                handle = sources.with_any_numbers(handle)
         return wrap(handle)
 
 

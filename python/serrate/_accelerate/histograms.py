@@ -248,7 +248,8 @@ def _before_any_fill(histogram: Any) -> Any:
         if axis.traits.growth:
             axes[number] = type(axis)([], growth=True)
             vars(axes[number]).update(vars(axis))
-    result = type(histogram).__new__(type(histogram))
+    kind: Any = type(histogram)
+    result = kind.__new__(kind)
     bh.Histogram.__init__(result, bh.Histogram(*axes, storage=histogram.storage_type()))
     vars(result).update(vars(histogram))
     return result

@@ -69,6 +69,7 @@ def _slice(handle: _core.Handle, items: list[Any], context: Context) -> _core.Ha
         raise lack("a new axis after an ellipsis, among records")
     if context.roots:
         handle, items = _load_what_is_reached(handle, items)
+    _require_supported_depth(handle, items)
     result = handle.slice(items)
     if result.ndim() == 0 or not any(isinstance(item, int) for item in items):
         return result
@@ -77,6 +78,24 @@ def _slice(handle: _core.Handle, items: list[Any], context: Context) -> _core.Ha
         return result
     present = _core.drop_none(result.slice((None,)), 0)
     return present.slice((0,)) if present.size() else None
+
+
+def _require_supported_depth(handle: _core.Handle, items: list[Any]) -> None:
+    """Declares what serrate lacks for indexes that go beyond the array's own lists."""
+    arrays = [item for item in items if isinstance(item, _core.Handle)]
+    depth = sum(max(array.ndim(), 1) for array in arrays)
+    depth += sum(isinstance(item, int | slice) for item in items)
+    if depth <= handle.ndim():
+        return
+    for name in (item for item in items if isinstance(item, str)):
+        handle = handle.slice((name,))
+    if depth <= handle.ndim():
+        return
+    leaf, _ = types.leaf_of(handle)
+    if leaf in {"string", "bytes"}:
+        raise lack("indexes into strings")
+    if leaf == "record" and arrays and any(isinstance(item, int) for item in items):
+        raise lack("an integer and an array as indexes, into the fields of records")
 
 
 def _load_what_is_reached(handle: _core.Handle, items: list[Any]) -> tuple[_core.Handle, list[Any]]:

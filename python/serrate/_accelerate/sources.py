@@ -139,6 +139,10 @@ class Source:
         inner = layout.content
         if _is_ready(inner):
             return layout
+        if isinstance(layout, ak.contents.IndexedArray) and layout.parameters:
+            # They are the items' own, and would otherwise go with the placeholders.
+            inner = inner.copy(parameters=inner.parameters | layout.parameters)
+            layout = layout.copy(parameters=None)
         if inner.is_record and is_in_order:
             return layout.copy(content=self._outside(inner, is_in_order=True))
         return layout.copy(content=self._part(inner, inner.length, is_in_order=is_in_order))
@@ -156,6 +160,12 @@ def load_outside(handle: _core.Handle, *, keep_flat: bool = False) -> _core.Hand
             break
         handle = _core.substitute(handle, {source.name: source.load()})
     return handle
+
+
+def with_any_numbers(handle: _core.Handle) -> _core.Handle:
+    """Puts their positions for virtual numbers under the array's lists, which stay unread."""
+    source = source_named(_core.record_name(handle))
+    return handle.slice((handle.fields()[0],)) if source and source.is_flat else handle
 
 
 def _load_where(handle: _core.Handle, is_needed: Callable[[Source], bool]) -> _core.Handle:
