@@ -259,56 +259,6 @@ using AnyJob =
 
 /// A class, so that headers can name it without this one.
 struct Launch : AnyJob {
-  struct Assembly;
-  struct BlockOperand;
-  struct BlockPiece;
-  struct BlockStatus;
-  struct BlockStep;
-
-  /// Takes each block of `block_rows` rows through the steps; see blocks.hpp.
-  struct Blocks {
-    static constexpr const char* name = "blocks";
-    /// In the longest whole column.
-    Index items;
-    Index rows;
-    Index block_rows;
-    int teams;
-
-    const BlockStep* steps;
-    int step_count;
-    const Instruction* instructions;
-    const BlockOperand* operands;
-    int slots;
-    /// Domain 0 is the rows. The first `divided_domains` have whole columns.
-    int domains;
-    int divided_domains;
-    int buffers;
-
-    BlockStatus* status;
-    /// One for each team.
-    void* arenas;
-    Index arena_bytes;
-    /// The bins of all the tallies: a cell for each bin and team, and then a total for each bin.
-    /// The totals of the first `weighted_bins` are `double`, and the others `Index`.
-    Index bins;
-    Index weighted_bins;
-    void* cells;
-    void* tallies;
-    /// Each block leaves a piece of each of `appended` columns in the staging memory.
-    int appended;
-    BlockPiece* pieces;
-    void* staging;
-    Index staging_bytes;
-  };
-
-  /// Copies the blocks' pieces to their places.
-  struct Assemble {
-    static constexpr const char* name = "assemble";
-    Index items;
-    Index count;
-    const Assembly* pieces;
-  };
-
   using AnyJob::AnyJob;
 };
 
