@@ -35,7 +35,7 @@ ON_THE_DEVICE = """
     ak.argmin(nans.mask[nans != 1], axis=1); ak.max(nans); ak.argmax(nans[1:])
     len(x[ak.num(x) > 0]); ak.argmin(nans[1])
     ak.fields(r); ak.backend(x); r.ndim; r.is_tuple; str(ak.type(r)); str(x); repr(holes); x.nbytes
-    ak.drop_none(holes, axis=1); ak.local_index(r, axis=1); ak.argcartesian([x, r]); words[:, :1]
+    ak.drop_none(holes, axis=1); ak.local_index(r, axis=1); ak.argcartesian([x, x]); words[:, :1]
     ak.parameters(r[0]); ak.to_json(r); list(x[0]); ak.to_numpy(x[2]); np.asarray(x[2])
 """
 ON_THE_HOST = {
@@ -86,6 +86,13 @@ def test_on_the_device(expression, device):
     found, expected = both_ways(expression, device)
     assert_same(found, expected)
     assert is_accelerated(found) == isinstance(expected, awkward.Array)
+    assert fallen_back() == []
+
+
+def test_argcartesian_numbers_records_and_not_their_lists(device):
+    """Awkward Array 2.9 numbers the items of their fields, so it is given none."""
+    found, _ = both_ways("ak.argcartesian([x, r])", device)
+    assert_same(found, awkward.argcartesian([SAMPLES["x"], SAMPLES["r"].a]))
     assert fallen_back() == []
 
 
