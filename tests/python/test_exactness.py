@@ -180,6 +180,16 @@ def test_a_copy_outlasts_a_write_to_lent_memory(lender, duplicate):
     assert kept.to_list() == [0, 1, 2, 3, 4]
 
 
+def test_a_copy_waits_for_an_upload_of_lent_memory(device):
+    source = np.arange(5)
+    moved = ak.to_backend(ak.from_dlpack(source), device)
+    ak.reset_stats()
+    kept = ak.copy(moved)
+    assert ak.stats()["caller_waits"] == (device != "cpu")
+    source[:] = -9
+    assert kept.to_list() == [0, 1, 2, 3, 4]
+
+
 def test_a_copy_waits_only_if_it_must(device):
     own = ak.Array([1, 2], backend=device)
     kept = ak.copy(ak.from_dlpack(own))

@@ -116,7 +116,7 @@ Array copy(const Array& array, CallSite where) {
   const Operation operation("copy", where, array);
   const Layout source = packed(operation[0]);
   // The lender may write to its memory as soon as this returns, so the copy must be made by then.
-  const bool is_urgent = Access::state(array)->is_borrowing && Recording::active().empty();
+  const bool is_urgent = Access::state(array)->loan != Loan::none && Recording::active().empty();
   const bool copies_here = is_urgent && array.device() == Device() && is_resident(source);
   const auto own = [&](const Column& column, std::size_t /*number*/) {
     if (!copies_here) return duplicate(column);
@@ -127,7 +127,7 @@ Array copy(const Array& array, CallSite where) {
       operation.finish(replace_parts(source, own, [](const Size& size) { return size; }));
   if (!is_urgent) return result;
   const ArrayPtr& state = Access::state(result);
-  state->is_borrowing = false;
+  state->loan = Loan::none;
   if (!copies_here) {
     const CallerWait counted("copy", where);
     start({&state, 1})[0].completion->wait();

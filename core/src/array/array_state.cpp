@@ -17,7 +17,7 @@ using Delivery = Target::Delivery;
 
 /// Whether an array keeps its copy on the host, and shares the copying with others of its kind.
 bool is_small_result(const ArrayState& array, const Layout& layout) {
-  return !layout.has_lists() || array.is_tally || (!array.is_borrowing && is_small(layout));
+  return !layout.has_lists() || array.is_tally || (array.loan != Loan::shared && is_small(layout));
 }
 
 std::shared_ptr<Target> make_target(const StreamState& stream, const VerdictPtr& verdict) {

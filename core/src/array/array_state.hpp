@@ -1,6 +1,7 @@
 // What an Array stands for, and how it is started, moved and read.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -29,12 +30,18 @@ struct Contents {
   VerdictPtr watched{};
 };
 
+/// How an array depends on memory that another library has lent, and may write to later.
+enum class Loan : std::uint8_t {
+  none,
+  moved,  // Only through a move between devices, which reads it some time after the call.
+  shared,
+};
+
 struct ArrayState {
   const std::shared_ptr<StreamState> stream;
   /// Set once, before the array is handed out.
   Provenance provenance;
-  /// Whether it depends on memory that another library has lent, and may write to later.
-  bool is_borrowing = false;
+  Loan loan = Loan::none;
   /// Whether the array is small, and a histogram or made of one. Set once, likewise.
   bool is_tally = false;
   /// See `serrate::is_edges`. Set once, before the array is handed out.

@@ -105,10 +105,10 @@ void Operation::add(const Array& operand) {
   for (Recording* recording : Recording::active()) recording->note_operand(state);
   if (state->stream != stream_)
     guard_exit(state->layout(), Exit::transfer, origin_.name, origin_.site);
-  add(operand.device() == stream_->device() ? operand_on(state, *stream_)
-                                            : transfer(state, *stream_));
+  const bool is_here = operand.device() == stream_->device();
+  add(is_here ? operand_on(state, *stream_) : transfer(state, *stream_));
   tallies_ = tallies_ || state->is_tally;
-  is_borrowing_ = is_borrowing_ || (state->is_borrowing && operand.device() == stream_->device());
+  loan_ = std::max(loan_, is_here ? state->loan : std::min(state->loan, Loan::moved));
   lineage_.add(*state, layouts_.back(), *stream_);
 }
 
@@ -173,7 +173,7 @@ Array Operation::finish(const Layout& layout) const {
   stream_->take_in(operation_bytes);
   auto state = std::make_shared<ArrayState>(
       stream_, Contents{with_regular_outside(layout), verdicts_[0], depth_, since_, watched_});
-  state->is_borrowing = is_borrowing_;
+  state->loan = loan_;
   state->is_tally =
       (tallies_ || lineage_.summarizes()) && is_small(state->contents.layout) && !is_view(layout);
   state->provenance = lineage_.of(state->contents.layout, scope_.keeps_to_rows());

@@ -92,7 +92,7 @@ class Operation final : CheckScope {
   Lineage lineage_;
   std::vector<Layout> layouts_;
   mutable std::vector<VerdictPtr> verdicts_;
-  bool is_borrowing_ = false;
+  Loan loan_ = Loan::none;
   bool tallies_ = false;
   int depth_ = 0;
   Index since_ = INT64_MAX;

@@ -58,7 +58,7 @@ Column foreign_column(const void* data, DType dtype, Index count,
 }
 
 Array borrowing(Array array) {
-  Access::state(array)->is_borrowing = true;
+  Access::state(array)->loan = Loan::shared;
   return array;
 }
 
