@@ -3,6 +3,7 @@
 import re
 import sys
 
+import awkward
 from pages import ROOT, failures_in
 from processes import run
 
@@ -22,7 +23,21 @@ def test_the_tutorial(tmp_path, monkeypatch):
     assert failures_in("tutorial.md") == 0
 
 
+def examples_in_the_readme():
+    return re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+
+
+def test_the_one_line_of_the_readme():
+    line, _ = examples_in_the_readme()
+    names = {"serrate": ak, "events": awkward.Array([{"pt": [52.0, 31.5]}, {"pt": []}])}
+    exec(line, names)
+    ak.reset_stats()
+    assert isinstance(names["events"], awkward.Array)
+    assert awkward.sum(names["events"].pt, axis=1).to_list() == [83.5, 0.0]
+    assert ak.stats()["launches"] > 0
+
+
 def test_the_readme(capsys):
-    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+    _, example = examples_in_the_readme()
     exec(example, {})
     assert capsys.readouterr().out == f"{[[52 / 128, 31.5 / 128], [], [44.5 / 128]]}\n"
