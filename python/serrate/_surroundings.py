@@ -29,7 +29,7 @@ _PLAIN = frozenset({type(None), bool, int, float, complex, str, bytes, range})
 _REFLECTION = frozenset(
     {"getattr", "hasattr", "vars", "__dict__", "asdict", "astuple", "attrgetter"}
 )
-_DICT_VIEWS = (type({}.keys()), type({}.values()), type({}.items()))
+_DICT_VIEWS: tuple[type[Any], ...] = (type({}.keys()), type({}.values()), type({}.items()))
 
 
 class Surroundings:
