@@ -39,7 +39,7 @@ class Crew {
   };
 
   struct alignas(64) Portion {
-    std::atomic<Blocks> blocks{};
+    std::atomic<Blocks> blocks{Blocks{0, 0}};
 
     /// The owner takes from the front, and other threads from the back.
     std::optional<int> take(bool is_owner);

@@ -75,13 +75,18 @@ hip_obstacle() {
   fi
 }
 
+# Prints where a compiler has libdl. CMake does not always find it in a compiler's own sysroot.
+folder_of_libdl() { dirname "$("$1" -print-file-name=libdl.a)"; }
+
 # Each compiler has a Kokkos of its own, since it holds that compiler's flags and OpenMP library.
-provide_host_kokkos() { provide_kokkos "kokkos-host-$(tag_of "$CXX")" -DKokkos_ENABLE_OPENMP=ON; }
+provide_host_kokkos() {
+  CMAKE_LIBRARY_PATH=$(folder_of_libdl "$CXX") \
+    provide_kokkos "kokkos-host-$(tag_of "$CXX")" -DKokkos_ENABLE_OPENMP=ON
+}
 
 provide_cuda_kokkos() {
   local host=${CUDAHOSTCXX:-$CXX}
-  # Through the wrapper, CMake does not learn where a compiler with its own sysroot has libdl.
-  CMAKE_LIBRARY_PATH=$(dirname "$("$host" -print-file-name=libdl.a)") \
+  CMAKE_LIBRARY_PATH=$(folder_of_libdl "$host") \
     NVCC_WRAPPER_DEFAULT_COMPILER=$host provide_kokkos "kokkos-cuda-$1-$(tag_of nvcc "$host")" \
     -DKokkos_ENABLE_CUDA=ON -DKokkos_ENABLE_CUDA_LAMBDA=ON \
     "-DKokkos_ARCH_${kokkos_cuda_names[$1]}=ON" \
