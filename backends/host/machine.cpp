@@ -1,6 +1,7 @@
 #include "backends/host/machine.hpp"
 
 #include <sys/mman.h>
+#include <sys/utsname.h>
 
 #include <cstdlib>
 #include <fstream>
@@ -19,7 +20,9 @@ std::string processor_name() {
     const std::size_t colon = line.find(": ");
     if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
   }
-  return "CPU";
+  // Linux names no model on aarch64.
+  utsname system{};
+  return uname(&system) == 0 ? system.machine + std::string(" CPU") : "CPU";
 }
 
 void* obtain_pages(std::size_t bytes) {

@@ -1,15 +1,19 @@
-// The interpreter, compiled once for each x86-64 instruction set and chosen at run time.
+// The interpreter, compiled once for each instruction set and chosen at run time.
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 
+#include "backends/host/maths/table.hpp"
 #include "kernels/interpreter.hpp"
 
 namespace serrate::backend {
 
 struct HostVectors {
   /// Some twenty live values of a tile this size fit a first-level cache.
-  using Machine = kernels::ArrayMachine<512>;
+  template <const MathsTable& maths, class Lookups = void>
+  using MachineWith = kernels::ArrayMachine<512, MathsOf<maths>, Lookups>;
+  using Machine = MachineWith<baseline_maths>;
   using Interpret = void(const abi::ProgramView& program, kernels::Stretch stretch, void* slots);
 
   /// Picks the widest set that the CPU has, or the narrower one that `SERRATE_CPU_ISA` names, and
@@ -18,6 +22,17 @@ struct HostVectors {
 
   static Interpret* interpret;
 
+  /// Writes the sums of the `count` lists of a tile that `bounds` encloses, at least 16, apart from
+  /// those that are too long to be summed in order. It puts their numbers in `long_lists`, which
+  /// has room for 16 more than `count`, and gives how many they are. It may read up to
+  /// `longest_in_order` items from the start of any list.
+  using SumLists = int(const float* values, const std::uint16_t* bounds, int count, float* results,
+                       std::uint16_t* long_lists);
+  /// Null unless the instruction set has a faster way than the kernels' own.
+  static SumLists* sum_lists;
+  static SumLists avx512_sums;
+
+  /// SSE2 on x86-64, and NEON on aarch64.
   static Interpret baseline;
   static Interpret avx2;
   static Interpret avx512;

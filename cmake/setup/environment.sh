@@ -6,6 +6,21 @@ use_environment() {
   export PATH=$env/bin:$PATH PYTHONNOUSERSITE=1
 }
 
+# The CPU's vector maths, apart from the environment: the host module's search path names its
+# folder, and must not lead to the environment's libstdc++ and OpenMP.
+provide_sleef() {
+  local package=sleef=3.9.0
+  locked "$deps" provide sleef "$package" install_sleef "$package"
+}
+
+install_sleef() {
+  say "installing $1 from conda-forge into $deps/sleef"
+  rm -rf "$deps/sleef"
+  install_conda_packages create "$deps/sleef" "$1"
+  # These came as its dependencies, though libsleef itself needs only the C library.
+  find "$deps/sleef/lib" -mindepth 1 -maxdepth 1 -name 'lib*' ! -name 'libsleef.so*' -delete
+}
+
 use_test_packages() {
   locked "$deps" provide test-packages "$(cat "$deps/stamps/env" "$setup"/{test,oldest}-requirements.txt)" \
     install_test_packages

@@ -1,4 +1,3 @@
-#include "backends/host/vector_maths.hpp"
 #include "backends/host/vectors.hpp"
 
 namespace serrate::backend {
