@@ -13,15 +13,7 @@ function(serrate_bundle folder pattern)
 endfunction()
 
 if(SKBUILD)
-  # Arrow comes from pyarrow: beside the package if pip has installed it, or in a conda prefix.
-  set_target_properties(serrate PROPERTIES INSTALL_RPATH
-                        "$ORIGIN/serrate/deps;$ORIGIN/../../pyarrow;$ORIGIN/../../../..")
-  set_target_properties(serrate_core PROPERTIES INSTALL_RPATH "$ORIGIN/${CMAKE_INSTALL_LIBDIR}")
-  install(TARGETS serrate RUNTIME_DEPENDENCY_SET needed)
-  install(TARGETS serrate_core DESTINATION .)
-  get_target_property(simdjson_library simdjson::simdjson LOCATION)
-  cmake_path(GET simdjson_library PARENT_PATH simdjson_folder)
-  serrate_bundle("${simdjson_folder}" "^lib(simdjson|fmt)\\.")
+  include("${CMAKE_CURRENT_LIST_DIR}/InstallWheel.cmake")
   return()
 endif()
 

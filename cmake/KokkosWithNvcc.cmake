@@ -4,18 +4,13 @@
 if(NOT Kokkos_ENABLE_CUDA)
   message(FATAL_ERROR "The Kokkos in ${Kokkos_DIR} was not built for CUDA")
 endif()
+include("${CMAKE_CURRENT_LIST_DIR}/CudaArchitectures.cmake")
 get_target_property(kokkos_options Kokkos::kokkoscore INTERFACE_COMPILE_OPTIONS)
-if(kokkos_options MATCHES "sm_([0-9]+)")
-  if(SERRATE_CUDA_ARCHITECTURE AND NOT SERRATE_CUDA_ARCHITECTURE STREQUAL CMAKE_MATCH_1)
-    message(FATAL_ERROR "SERRATE_CUDA_ARCHITECTURE is ${SERRATE_CUDA_ARCHITECTURE}, "
-                        "and the Kokkos in ${Kokkos_DIR} was built for ${CMAKE_MATCH_1}")
-  endif()
-  set(SERRATE_CUDA_ARCHITECTURE ${CMAKE_MATCH_1})
-elseif(NOT SERRATE_CUDA_ARCHITECTURE)
-  message(FATAL_ERROR "Set SERRATE_CUDA_ARCHITECTURE to that of the Kokkos in ${Kokkos_DIR}")
-endif()
+serrate_cuda_architectures("${SERRATE_CUDA_ARCHITECTURES}" ${Kokkos_VERSION}
+                           "${kokkos_options}" "${Kokkos_CUDA_ARCHITECTURES}")
 
-set(CMAKE_CUDA_ARCHITECTURES ${SERRATE_CUDA_ARCHITECTURE}-real)
+# Machine code only: the driver would pause to compile PTX.
+list(TRANSFORM module_architectures APPEND -real OUTPUT_VARIABLE CMAKE_CUDA_ARCHITECTURES)
 enable_language(CUDA)
 find_package(CUDAToolkit 12 REQUIRED)
 
@@ -42,11 +37,18 @@ function(serrate_compile_with_nvcc target)
   set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CUDA)
   set_target_properties(${target} PROPERTIES CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY Static
                         CUDA_VISIBILITY_PRESET hidden
-                        CUDA_ARCHITECTURES ${CMAKE_CUDA_ARCHITECTURES})
+                        CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr>")
+  list(JOIN module_architectures "," module)
+  list(JOIN kokkos_architectures "," kokkos)
   target_compile_definitions(${target} PRIVATE
-                             SERRATE_CUDA_ARCHITECTURE=${SERRATE_CUDA_ARCHITECTURE})
+    "$<$<COMPILE_LANGUAGE:CXX>:SERRATE_CUDA_ARCHITECTURES=${module}>"
+    "$<$<COMPILE_LANGUAGE:CXX>:SERRATE_KOKKOS_ARCHITECTURES=${kokkos}>")
+  if(Kokkos_VERSION VERSION_LESS 4)
+    target_sources(${target} PRIVATE "${SERRATE_ROOT}/backends/cuda/cache_preference.cpp")
+    target_link_options(${target} PRIVATE LINKER:--wrap=cudaDeviceSetCacheConfig)
+  endif()
   target_include_directories(${target} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   # Kokkos 4 calls the driver itself. With 3.4 the linker drops it, and the module loads anywhere.
   # Named by flags, since CMake would put the folder of a stub library on the module's run path.

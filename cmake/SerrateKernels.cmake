@@ -1,4 +1,5 @@
-# Builds code that includes <serrate/kernel.hpp>, with the Kokkos that CMake finds.
+# Builds code that includes <serrate/kernel.hpp> or <serrate/kokkos.hpp>, with the Kokkos that CMake
+# finds.
 #
 #   find_package(serrate REQUIRED)
 #   include("${serrate_DIR}/SerrateKernels.cmake")
@@ -16,8 +17,9 @@ if(NOT TARGET Kokkos::kokkos)
 endif()
 if(Kokkos_ENABLE_CUDA)
   get_target_property(serrate_kokkos_options Kokkos::kokkoscore INTERFACE_COMPILE_OPTIONS)
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND serrate_kokkos_options MATCHES "sm_([0-9]+)")
-    set(CMAKE_CUDA_ARCHITECTURES ${CMAKE_MATCH_1}-real)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND serrate_kokkos_options MATCHES "sm_[0-9]+")
+    string(REGEX MATCHALL "sm_[0-9]+" CMAKE_CUDA_ARCHITECTURES "${serrate_kokkos_options}")
+    list(TRANSFORM CMAKE_CUDA_ARCHITECTURES REPLACE "sm_(.*)" "\\1-real")
   endif()
   enable_language(CUDA)
   find_package(CUDAToolkit 12 REQUIRED)

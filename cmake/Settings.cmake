@@ -14,6 +14,11 @@ endif()
 # A switch that lacks a new dtype, opcode or primitive must stop the build.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Werror=switch>")
 
+# Every aarch64 has a fused multiply-add, which a compiler would use where x86-64 rounds twice.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
+endif()
+
 # Most of the time for one small file goes into its headers and their templates.
 option(SERRATE_UNITY_BUILD "Compile the files of each folder as one" ON)
 function(serrate_compile_by_folder target)
@@ -31,7 +36,12 @@ endfunction()
 if(SKBUILD)
   set(SERRATE_FOR_WHEEL ON)
 endif()
-if(SERRATE_FOR_WHEEL)
+if(SERRATE_MANYLINUX)
+  # ./dev wheel links against the oldest libstdc++ instead; see setup/manylinux.sh.
+  add_link_options("-L${SERRATE_MANYLINUX}/link" LINKER:--exclude-libs,libstdc++_newer.a)
+  # auditwheel would not notice a symbol that neither has. Python's module has to leave some open.
+  add_link_options($<$<NOT:$<STREQUAL:$<TARGET_PROPERTY:NAME>,serrate_core>>:LINKER:--no-undefined>)
+elseif(SERRATE_FOR_WHEEL)
   execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=libstdc++.so
                   OUTPUT_VARIABLE standard_library OUTPUT_STRIP_TRAILING_WHITESPACE)
   file(REAL_PATH "${standard_library}" standard_library)

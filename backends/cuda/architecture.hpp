@@ -1,17 +1,22 @@
-// Whether an NVIDIA GPU can run this module. Kokkos aborts on one that cannot.
+// Whether an NVIDIA GPU can run this module, under the driver that is installed.
 #pragma once
 
+#include <cuda_runtime_api.h>
+
 #include <string>
+
+#include "backends/cuda/code.hpp"
 
 namespace serrate::backend {
 
 /// Empty if the GPU of this compute capability can.
 inline std::string capability_problem(int major, int minor) {
-  constexpr int built = SERRATE_CUDA_ARCHITECTURE;
-  if (major == built / 10 && minor >= built % 10) return {};
-  const std::string found = std::to_string(major * 10 + minor);
-  return "the module was built for sm_" + std::to_string(built) + " and this GPU is sm_" + found +
-         "; rebuild with SERRATE_CUDA_ARCHITECTURE=" + found;
+  const nvidia::CudaCode code{.kernels = {SERRATE_CUDA_ARCHITECTURES},
+                              .kokkos = {SERRATE_KOKKOS_ARCHITECTURES},
+                              .toolkit = CUDART_VERSION};
+  int driver = 0;
+  cudaDriverGetVersion(&driver);  // It fails only for a null pointer.
+  return code.problem(major * 10 + minor, driver);
 }
 
 }  // namespace serrate::backend

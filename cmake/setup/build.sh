@@ -2,7 +2,7 @@
 # Configures and builds the project in `build_dir`.
 
 project_arguments=(
-  -DCMAKE_BUILD_TYPE=Release -DSERRATE_BUILD_{PYTHON,TESTS,BENCHMARKS,EXAMPLES}"=ON")
+  -DCMAKE_BUILD_TYPE="${CMAKE_BUILD_TYPE:-Release}" -DSERRATE_BUILD_{PYTHON,TESTS,BENCHMARKS,EXAMPLES}"=ON")
 
 # build TARGET...
 build() {

@@ -9,10 +9,15 @@ import rattler
 
 async def install(prefix: str, specs: list[str]) -> None:
     """Make `prefix` hold exactly the packages of `specs` and their dependencies."""
+    # As in conda, this variable names another machine's packages.
+    platform = os.environ.get("CONDA_SUBDIR") or str(rattler.Platform.current())
     records = await rattler.solve(
-        ["conda-forge"], specs, virtual_packages=rattler.VirtualPackage.detect()
+        ["conda-forge"],
+        specs,
+        platforms=[platform, "noarch"],
+        virtual_packages=rattler.VirtualPackage.detect(),
     )
-    await rattler.install(records, prefix, show_progress=False)
+    await rattler.install(records, prefix, platform=rattler.Platform(platform), show_progress=False)
 
 
 if __name__ == "__main__":

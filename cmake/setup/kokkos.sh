@@ -1,17 +1,18 @@
 # shellcheck shell=bash
 # Finds the GPUs, and a Kokkos for each backend: the user's own, or else one built in .deps.
 
+source "$setup/rocm.sh"
+
 # The Kokkos team's source archive of pykokkos-base holds Kokkos 3.4.01.
 kokkos_archive=pykokkos-base-0.0.7
 kokkos_sha256=6339daced1e81a2748f381847d8717cd77d824407da3c263b9491b5630c642b0
+kokkos_source=kokkos-source
 kokkos_patches=("$setup"/kokkos-3.4-{compilers,cuda,hip}.patch)
 kokkos_recipe=$kokkos_sha256$(cat "${kokkos_patches[@]}")
-declare -A kokkos_cuda_names=(
-  [70]=VOLTA70 [75]=TURING75 [80]=AMPERE80 [86]=AMPERE86 [89]=ADA89 [90]=HOPPER90)
 
 fetch_kokkos() {
-  say "fetching Kokkos 3.4.01 from PyPI into $deps/kokkos-source"
-  local source=$deps/kokkos-source archive=$deps/$kokkos_archive.tar.gz patch
+  say "fetching Kokkos 3.4.01 from PyPI into $deps/$kokkos_source"
+  local source=$deps/$kokkos_source archive=$deps/$kokkos_archive.tar.gz patch
   quietly "$env/bin/python" -I "$setup/fetch_archive.py" pykokkos-base "$archive" "$kokkos_sha256"
   rm -rf "$source"
   mkdir "$source"
@@ -22,10 +23,10 @@ fetch_kokkos() {
 
 build_kokkos() {
   local prefix=$deps/$1
-  provide kokkos-source "$kokkos_recipe" fetch_kokkos
+  provide "$kokkos_source" "$kokkos_recipe" fetch_kokkos
   say "building Kokkos into $prefix"
   rm -rf "$prefix.build"
-  quietly cmake -S "$deps/kokkos-source" -B "$prefix.build" -G Ninja -DCMAKE_BUILD_TYPE=Release \
+  quietly cmake -S "$deps/$kokkos_source" -B "$prefix.build" -G Ninja -DCMAKE_BUILD_TYPE=Release \
     -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_CXX_STANDARD=17 -DCMAKE_POLICY_VERSION_MINIMUM=3.16 \
     -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DCMAKE_CXX_VISIBILITY_PRESET=hidden \
     -DKokkos_ENABLE_SERIAL=ON "${@:2}"
@@ -39,10 +40,18 @@ provide_kokkos() {
   kokkos=$deps/$1
 }
 
-# Prints the compute capability of the first NVIDIA GPU, such as 90.
+# Prints the words of its input in order, each once, with commas between them.
+as_list() { tr -s ',; \t' '\n' | sed '/^$/d' | LC_ALL=C sort -u -k1,1n -k1,1 | paste -sd,; }
+
+nvcc_architectures() { nvcc --list-gpu-code 2>/dev/null | sed 's/^sm_//' || true; }
+
+# Prints the compute capabilities of the NVIDIA GPUs, such as 80,90. One that nvcc does not know,
+# such as an old card for the display, counts only if there is no other.
 detect_cuda() {
-  { nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null || true; } |
-    sed -n '1s/^\([0-9]*\)\.\([0-9]\)$/\1\2/p'
+  local present
+  present=$({ nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null || true; } |
+    sed -n 's/^\([0-9]*\)\.\([0-9]\)$/\1\2/p')
+  { grep -xFf <(nvcc_architectures) <<<"$present" || echo "$present"; } | as_list
 }
 
 # Prints the architectures of the AMD GPUs, such as gfx908,gfx90a. The driver gives gfx90a as 90010.
@@ -50,28 +59,34 @@ detect_hip() {
   [[ -e /dev/kfd ]] || return 0
   { cat /sys/class/kfd/kfd/topology/nodes/*/properties 2>/dev/null || true; } |
     awk '$1 == "gfx_target_version" && $2 {
-           printf "gfx%d%x%x\n", $2 / 10000, $2 / 100 % 100, $2 % 100 }' | sort -u | paste -sd,
+           printf "gfx%d%x%x\n", $2 / 10000, $2 / 100 % 100, $2 % 100 }' | as_list
 }
 
-# Each of these prints why a backend cannot be built for an architecture, or nothing.
-cuda_obstacle() {
+# Each of these sets `obstacle` to why a backend cannot be built for some architectures, if so.
+prepare_cuda() {
+  local unknown
+  unknown=$({ grep -vxFf <(nvcc_architectures) <<<"${1//,/$'\n'}" || true; } | as_list)
   if ! command -v nvcc >/dev/null; then
-    echo "nvcc is not on PATH; install the CUDA Toolkit, 12 or later"
-  elif ! nvcc --list-gpu-code | grep -x "sm_$1" >/dev/null; then
-    echo "this nvcc cannot compile for sm_$1; put another CUDA Toolkit on PATH"
+    obstacle="nvcc is not on PATH; install the CUDA Toolkit, 12 or later"
+  elif [[ -n $unknown ]]; then
+    obstacle="this nvcc knows the architectures $(nvcc_architectures | as_list), and not $unknown;"
+    obstacle+=" name some of those, or put another CUDA Toolkit on PATH"
+  elif ((${1%%,*} < 70)); then
+    obstacle="serrate needs sm_70 or later, and not sm_${1%%,*}"
   elif ! nvcc -ccbin "${CUDAHOSTCXX:-$CXX}" -E -x cu /dev/null &>/dev/null; then
-    echo "this nvcc refuses ${CUDAHOSTCXX:-$CXX}; set CUDAHOSTCXX to a g++ that it supports"
-  elif [[ -z ${kokkos_cuda_names[$1]:-} ]]; then
-    echo "Kokkos 3.4 does not know sm_$1; set SERRATE_KOKKOS_CUDA to a Kokkos that does"
+    obstacle="this nvcc refuses ${CUDAHOSTCXX:-$CXX}; set CUDAHOSTCXX to a g++ that it supports"
   fi
 }
 
-hip_obstacle() {
+prepare_hip() {
   # Kokkos 3.4 assumes 64 lanes to a wavefront, and the later families have 32.
   if [[ $1 == *gfx1* ]]; then
-    echo "Kokkos 3.4 does not know $1; set SERRATE_KOKKOS_HIP to a Kokkos that does"
+    obstacle="Kokkos 3.4 does not know $1; set SERRATE_KOKKOS_HIP to a Kokkos that does"
+  elif [[ ! $1, =~ ^(gfx9[0-9a-f]{2},)+$ ]]; then
+    obstacle="'$1' is no list of architectures such as gfx90a,gfx942"
   else
-    cmake -DSERRATE_HIP_ARCHITECTURES="$1" -P "$setup/hip_obstacle.cmake" 2>&1
+    choose_rocm "$1"
+    obstacle=$(rocm_obstacle "$1")
   fi
 }
 
@@ -84,49 +99,79 @@ provide_host_kokkos() {
     provide_kokkos "kokkos-host-$(tag_of "$CXX")" -DKokkos_ENABLE_OPENMP=ON
 }
 
+# As one file, a GPU's Kokkos has its headers read once for each architecture.
+provide_gpu_kokkos() {
+  local kokkos_source=kokkos-source-gpu kokkos_recipe
+  local kokkos_patches=("${kokkos_patches[@]}" "$setup"/kokkos-3.4-{cuda-architectures,cuda-cache,unity}.patch)
+  kokkos_recipe=$kokkos_sha256$(cat "${kokkos_patches[@]}")
+  provide_kokkos "$@" -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
+}
+
 provide_cuda_kokkos() {
   local host=${CUDAHOSTCXX:-$CXX}
-  CMAKE_LIBRARY_PATH=$(folder_of_libdl "$host") \
-    NVCC_WRAPPER_DEFAULT_COMPILER=$host provide_kokkos "kokkos-cuda-$1-$(tag_of nvcc "$host")" \
-    -DKokkos_ENABLE_CUDA=ON -DKokkos_ENABLE_CUDA_LAMBDA=ON \
-    "-DKokkos_ARCH_${kokkos_cuda_names[$1]}=ON" \
-    -DCMAKE_CXX_COMPILER="$deps/kokkos-source/bin/nvcc_wrapper"
+  CMAKE_LIBRARY_PATH=$(folder_of_libdl "$host") NVCC_WRAPPER_DEFAULT_COMPILER=$host \
+    provide_gpu_kokkos "kokkos-cuda-sm${1//,/-}-$(tag_of nvcc "$host")" \
+    -DKokkos_ENABLE_CUDA=ON -DKokkos_ENABLE_CUDA_LAMBDA=ON -DKokkos_CUDA_ARCHITECTURES="$1" \
+    -DCMAKE_CXX_COMPILER="$deps/kokkos-source-gpu/bin/nvcc_wrapper"
 }
 
 # Kokkos 3.4 insists on one architecture that it knows, and takes the others as compiler flags.
 provide_hip_kokkos() {
-  CXXFLAGS="--offload-arch=${1//,/ --offload-arch=}" provide_kokkos "kokkos-hip-${1//,/-}" \
+  local host=${HIPHOSTCXX:-$CXX} clang
+  clang=$(cmake -P "$setup/hip_compiler.cmake" 2>&1)
+  CMAKE_LIBRARY_PATH=$(folder_of_libdl "$host") CXXFLAGS="--offload-arch=${1//,/ --offload-arch=}" \
+    provide_gpu_kokkos "kokkos-hip-${1//,/-}-$(tag_of "$clang" "$host")" \
     -DKokkos_ENABLE_HIP=ON -DKokkos_ARCH_VEGA908=ON --toolchain "$root/cmake/HipToolchain.cmake"
 }
 
-# choose_gpu KIND NAMED_ARCHITECTURE DEFAULT_ARCHITECTURE: sets `architecture`, to nothing if the
+# choose_gpu KIND NAMED_ARCHITECTURES DEFAULT_ARCHITECTURES: sets `architectures`, to nothing if the
 # backend is not to be built. An obstacle is fatal only for a backend that was asked for.
 choose_gpu() {
-  local kind=$1 asked=${SERRATE_BACKENDS:-}$2 obstacle
-  architecture=
+  local kind=$1 asked=${SERRATE_BACKENDS:-}$2 obstacle=
+  architectures=
   [[ ,${SERRATE_BACKENDS:-$kind}, == *,$kind,* ]] || return 0
-  architecture=${2:-$("detect_$kind")}
-  [[ -n $architecture$asked ]] || return 0
-  architecture=${architecture:-$3}
-  obstacle=$("${kind}_obstacle" "$architecture")
+  architectures=${2:-$("detect_$kind")}
+  [[ -n $architectures$asked ]] || return 0
+  architectures=${architectures:-$3}
+  "prepare_$kind" "$architectures"
   [[ -n $obstacle ]] || return 0
   [[ -z $asked ]] || die "cannot build the $kind backend: $obstacle"
   say "leaving out the $kind backend: $obstacle"
-  architecture=
+  architectures=
 }
 
-# add_gpu KIND ARCHITECTURE_VARIABLE DEFAULT_ARCHITECTURE
+# add_gpu KIND NAMED_ARCHITECTURES DEFAULT_ARCHITECTURES
 add_gpu() {
-  local own=SERRATE_KOKKOS_${1^^} named=${!2:-} architecture kokkos=
+  local own=SERRATE_KOKKOS_${1^^} architectures=$2 kokkos=
   if [[ -n ${!own:-} ]]; then
-    # That Kokkos has its architecture, and asks for the backend whether or not a GPU is here.
+    # That Kokkos has its architectures, and asks for the backend whether or not a GPU is here.
     [[ ,${SERRATE_BACKENDS:-$1}, != *,$1,* ]] || kokkos=$(realpath "${!own}")
-    architecture=$named
   else
-    choose_gpu "$1" "$named" "$3"
-    [[ -z $architecture ]] || "provide_$1_kokkos" "$architecture"
+    choose_gpu "$@"
+    [[ -z $architectures ]] || "provide_$1_kokkos" "$architectures"
   fi
-  backend_arguments+=("-D$own=$kokkos" "-D$2=$architecture")
+  backend_arguments+=("-D$own=$kokkos" "-DSERRATE_${1^^}_ARCHITECTURES=$architectures")
+}
+
+add_cuda() {
+  local plural singular
+  plural=$(as_list <<<"${SERRATE_CUDA_ARCHITECTURES:-}")
+  singular=$(as_list <<<"${SERRATE_CUDA_ARCHITECTURE:-}")
+  [[ ${plural:-$singular} == "${singular:-$plural}" ]] ||
+    die "SERRATE_CUDA_ARCHITECTURES is $plural and SERRATE_CUDA_ARCHITECTURE is $singular; set one"
+  add_gpu cuda "${plural:-$singular}" 90
+  backend_arguments+=(-DSERRATE_CUDA_ARCHITECTURE=)
+}
+
+add_hip() {
+  local usual=gfx908,gfx90a,gfx942
+  # A machine's own ROCm 5 is kept, since its nodes could not load a module for a later one.
+  if [[ ${SERRATE_BACKENDS:-} == *hip* && -z ${SERRATE_HIP_ARCHITECTURES:-} &&
+    -n $(rocm_obstacle "$usual") && -z $(rocm_obstacle "${usual%,*}") ]]; then
+    usual=${usual%,*}
+  fi
+  add_gpu hip "$(as_list <<<"${SERRATE_HIP_ARCHITECTURES:-}")" "$usual"
+  backend_arguments+=("-DSERRATE_ROCM_PATH=${ROCM_PATH:-}" "-DSERRATE_HIP_HOST_COMPILER=${HIPHOSTCXX:-}")
 }
 
 # Sets `backend_arguments` to the CMake arguments that select the backends.
@@ -140,12 +185,13 @@ choose_backends() {
   command -v nvcc >/dev/null || PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
   local kokkos=${SERRATE_KOKKOS_HOST:-}
   [[ -n $kokkos ]] || provide_host_kokkos
-  backend_arguments=("-DSERRATE_KOKKOS_HOST=$(realpath "$kokkos")")
-  add_gpu cuda SERRATE_CUDA_ARCHITECTURE 90
+  provide_sleef
+  backend_arguments=("-DSERRATE_KOKKOS_HOST=$(realpath "$kokkos")" "-DSERRATE_SLEEF=$deps/sleef")
+  add_cuda
   if [[ ${SERRATE_HIP_ON_NVIDIA:-} == 1 && ${SERRATE_BACKENDS:-hip} == *hip* ]]; then
     backend_arguments+=(-DSERRATE_HIP_ON_NVIDIA=ON)
   else
     backend_arguments+=(-DSERRATE_HIP_ON_NVIDIA=OFF)
-    add_gpu hip SERRATE_HIP_ARCHITECTURES gfx908,gfx90a
+    add_hip
   fi
 }

@@ -32,7 +32,8 @@ def entries(build: Path) -> Iterator[tuple[Path, list[str]]]:
     """Yield each file that a C++ compiler is given, with the command."""
     # HIP comes before the host, so that the shared bindings are also checked as a GPU sees them.
     modules = ("backends/hip", "backends/host", "backends/cuda", "tests/modules/wide")
-    for project in (".", *modules, "examples/q6-host", "tests/user_kernel_tests-host"):
+    users = ("examples/q6-host", "examples/particles-host", "tests/user_kernel_tests-host")
+    for project in (".", *modules, *users):
         database = build / project / "compile_commands.json"
         if not database.exists():
             print(f"{project} is not configured here; .ci/run configures every project")

@@ -1,7 +1,9 @@
 # shellcheck shell=bash
 # ./dev test
 
-run_ctest() { ctest --test-dir "$1" --output-on-failure --no-tests=error --timeout 600; }
+run_ctest() {
+  ctest --test-dir "$1" --parallel 2 --output-on-failure --no-tests=error --timeout 900
+}
 
 run_tests() {
   build all

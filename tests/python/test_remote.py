@@ -229,7 +229,8 @@ def test_the_process_may_exit_while_chunks_are_read_ahead(server, place):
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="there is no openssl")
-def test_https_needs_a_trusted_certificate(tmp_path, monkeypatch):
+@pytest.mark.parametrize("protocol", ["https", "s3"])
+def test_https_needs_a_trusted_certificate(tmp_path, monkeypatch, protocol):
     key, certificate = tmp_path / "key", tmp_path / "certificate"
     request = "req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
     command = ["openssl", *request.split(), "-keyout", key, "-out", certificate]
@@ -239,10 +240,13 @@ def test_https_needs_a_trusted_certificate(tmp_path, monkeypatch):
     server = Server()
     server.socket = context.wrap_socket(server.socket, server_side=True)
     server.files[NAME] = parquet_bytes(pa.table({"x": [1]}))
-    url = f"https://{server.address}/{NAME}"
+    url = name = f"https://{server.address}/{NAME}"
+    if protocol == "s3":
+        url, name = server.s3(NAME).replace("scheme=http", "scheme=https"), f"s3://{NAME}"
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with server:
-        with pytest.raises(OSError, match=f"{url} cannot be read: .*certificate"):
+        with pytest.raises(OSError, match=f"{name} cannot be read: .*certificate"):
             ak.from_parquet(url)
         monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
         assert ak.from_parquet(url).x.to_list() == [1]

@@ -8,6 +8,7 @@
 #endif
 
 #include <cstdlib>
+#include <filesystem>
 #include <stdexcept>
 
 #include "device/process.hpp"
@@ -26,6 +27,17 @@ T or_retry(arrow::Result<T> result) {
 }
 
 #ifdef ARROW_S3
+/// The TLS library inside Arrow knows only where the machine that built it kept its certificates.
+std::string certificate_file() {
+  if (std::string named = environment("SSL_CERT_FILE"); !named.empty()) return named;
+  // Those of Debian, Red Hat and SUSE, and of the systems that follow them.
+  for (const char* file : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                           "/etc/ssl/ca-bundle.pem"}) {
+    if (std::error_code ignored; std::filesystem::exists(file, ignored)) return file;
+  }
+  return {};
+}
+
 /// By its defaults, Amazon's library would wait minutes for a silent server.
 arrow::Result<std::shared_ptr<arrow::fs::FileSystem>> s3_system(const std::string& uri,
                                                                 std::string* bucket) {
@@ -34,6 +46,8 @@ arrow::Result<std::shared_ptr<arrow::fs::FileSystem>> s3_system(const std::strin
   options.connect_timeout = options.request_timeout =
       static_cast<double>(network_timeout().count());
   options.retry_strategy = arrow::fs::S3RetryStrategy::GetAwsDefaultRetryStrategy(0);
+  if (options.tls_ca_file_path.empty()) options.tls_ca_file_path = certificate_file();
+  if (options.tls_ca_dir_path.empty()) options.tls_ca_dir_path = environment("SSL_CERT_DIR");
   auto system = arrow::fs::S3FileSystem::Make(options);
   // That library must be ended at exit, and before the statics that the first client has made.
   [[maybe_unused]] static const int registered = std::atexit([] {

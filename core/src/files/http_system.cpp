@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <map>
 #include <mutex>
 #include <stdexcept>
 
@@ -24,7 +25,7 @@ class Curl {
   template <class Function>
   Function* find(const char* name) const {
     void* const address = library_ != nullptr ? dlsym(library_, name) : nullptr;
-    if (address == nullptr) fail(ErrorKind::file, "HTTP needs libcurl 7.83 or later; install it");
+    if (address == nullptr) fail(ErrorKind::file, "HTTP needs libcurl; install it");
     return reinterpret_cast<Function*>(address);
   }
 
@@ -42,7 +43,6 @@ class Curl {
   decltype(&curl_easy_setopt) set = find<decltype(curl_easy_setopt)>("curl_easy_setopt");
   decltype(&curl_easy_perform) perform = find<decltype(curl_easy_perform)>("curl_easy_perform");
   decltype(&curl_easy_getinfo) get = find<decltype(curl_easy_getinfo)>("curl_easy_getinfo");
-  decltype(&curl_easy_header) header = find<decltype(curl_easy_header)>("curl_easy_header");
   decltype(&curl_easy_strerror) strerror = find<decltype(curl_easy_strerror)>("curl_easy_strerror");
 };
 
@@ -62,6 +62,9 @@ class Connection {
     set(CURLOPT_LOW_SPEED_LIMIT, 16L);
     set(CURLOPT_USERAGENT, "serrate");
     set(CURLOPT_WRITEFUNCTION, &receive);
+    // curl_easy_header is newer than the libcurl of RHEL 9 and Ubuntu 22.04.
+    set(CURLOPT_HEADERFUNCTION, &receive_header);
+    set(CURLOPT_HEADERDATA, &headers_);
     set(CURLOPT_ERRORBUFFER, problem_.data());
     if (const std::string file = environment("SSL_CERT_FILE"); !file.empty())
       set(CURLOPT_CAINFO, file.c_str());
@@ -88,13 +91,14 @@ class Connection {
 
   /// Of the last answer; empty if it has none.
   [[nodiscard]] std::string header(const char* name) const {
-    curl_header* found = nullptr;
-    const bool has_it =
-        curl_->header(handle_.get(), name, 0, CURLH_HEADER, -1, &found) == CURLHE_OK;
-    return has_it ? found->value : "";
+    const auto found = headers_.find(arrow::internal::AsciiToLower(name));
+    return found != headers_.end() ? found->second : "";
   }
 
  private:
+  /// By their names in lower case.
+  using Headers = std::map<std::string, std::string>;
+
   template <class Value>
   void set(CURLoption option, Value value) {
     curl_->set(handle_.get(), option, value);
@@ -113,7 +117,25 @@ class Connection {
     }
   }
 
+  static std::size_t receive_header(char* data, std::size_t /*one*/, std::size_t size, void* all) {
+    try {
+      auto& headers = *static_cast<Headers*>(all);
+      const std::string_view line(data, size);
+      if (line.starts_with("HTTP/")) {
+        headers.clear();  // Those were of an earlier request, a redirect or a proxy.
+      } else if (const std::size_t colon = line.find(':'); colon != std::string_view::npos) {
+        const std::string_view value = line.substr(0, line.find_first_of("\r\n", colon));
+        headers.emplace(arrow::internal::AsciiToLower(line.substr(0, colon)),
+                        arrow::internal::TrimString(std::string(value.substr(colon + 1))));
+      }
+      return size;
+    } catch (const std::bad_alloc&) {
+      return 0;
+    }
+  }
+
   const Curl* curl_ = &Curl::loaded();
+  Headers headers_;
   std::array<char, CURL_ERROR_SIZE> problem_{};
   std::unique_ptr<CURL, void (*)(CURL*)> handle_{curl_->init(), curl_->cleanup};
 };

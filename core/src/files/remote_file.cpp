@@ -1,6 +1,7 @@
 #include "files/remote_file.hpp"
 
 #include <arrow/buffer.h>
+#include <arrow/util/config.h>
 
 #include <algorithm>
 
@@ -21,29 +22,20 @@ class RemoteFile::Reader final : public arrow::io::RandomAccessFile {
   Reader(std::shared_ptr<RemoteFile> file, std::shared_ptr<Extent> tail)
       : file_(std::move(file)), tail_(std::move(tail)) {}
 
+#if ARROW_VERSION_MAJOR >= 25
   arrow::Result<Bytes> ReadAt(std::int64_t first, std::int64_t count, bool may_be_short) override {
-    const Index size = file_->size_;
-    if (first < 0 || count < 0 || first > size || (!may_be_short && count > size - first))
-      return arrow::Status::IOError("it has no ", count, " bytes at ", first);
-    try {
-      return file_->read(*tail_, first, std::min(count, size - first));
-    } catch (const Error& error) {
-      return arrow::Status::IOError(error.facts().cause);
-    } catch (const std::exception& error) {
-      return arrow::Status::IOError(error.what());
-    }
+    return read(first, count, may_be_short);
   }
   arrow::Result<std::int64_t> ReadAt(std::int64_t first, std::int64_t count, bool may_be_short,
                                      void* out) override {
-    ARROW_ASSIGN_OR_RAISE(const Bytes bytes, ReadAt(first, count, may_be_short));
-    std::copy_n(bytes->data(), bytes->size(), static_cast<std::uint8_t*>(out));
-    return bytes->size();
+    return copy(read(first, count, may_be_short), out);
   }
+#endif
   arrow::Result<Bytes> ReadAt(std::int64_t first, std::int64_t count) override {
-    return ReadAt(first, count, true);
+    return read(first, count, true);
   }
   arrow::Result<std::int64_t> ReadAt(std::int64_t first, std::int64_t count, void* out) override {
-    return ReadAt(first, count, true, out);
+    return copy(read(first, count, true), out);
   }
 
   arrow::Result<std::int64_t> GetSize() override { return file_->size_; }
@@ -59,6 +51,25 @@ class RemoteFile::Reader final : public arrow::io::RandomAccessFile {
   }
 
  private:
+  arrow::Result<Bytes> read(std::int64_t first, std::int64_t count, bool may_be_short) {
+    const Index size = file_->size_;
+    if (first < 0 || count < 0 || first > size || (!may_be_short && count > size - first))
+      return arrow::Status::IOError("it has no ", count, " bytes at ", first);
+    try {
+      return file_->read(*tail_, first, std::min(count, size - first));
+    } catch (const Error& error) {
+      return arrow::Status::IOError(error.facts().cause);
+    } catch (const std::exception& error) {
+      return arrow::Status::IOError(error.what());
+    }
+  }
+
+  static arrow::Result<std::int64_t> copy(const arrow::Result<Bytes>& read, void* out) {
+    ARROW_ASSIGN_OR_RAISE(const Bytes bytes, read);
+    std::copy_n(bytes->data(), bytes->size(), static_cast<std::uint8_t*>(out));
+    return bytes->size();
+  }
+
   static arrow::Status no_position() { return arrow::Status::NotImplemented("reading in order"); }
 
   std::shared_ptr<RemoteFile> file_;
