@@ -15,7 +15,8 @@
 namespace serrate::backend {
 
 /// A block is reused as soon as it is released. That is safe because its next user is queued
-/// after its last one, on the same queue.
+/// after its last one, on the same queue. The source may wait for its device, and releasing or
+/// reusing a block never waits for the source.
 class CachingPool final : public abi::Pool {
  public:
   /// Where blocks come from. `obtain` gives null when there is no room.
@@ -33,21 +34,25 @@ class CachingPool final : public abi::Pool {
 
   void* allocate(std::size_t bytes) override {
     const std::size_t size = size_class(bytes);
-    const std::scoped_lock lock(mutex_);
-    void* address = nullptr;
+    std::unique_lock lock(mutex_);
     if (Shelf& shelf = shelves_[size]; !shelf.blocks.empty()) {
-      address = shelf.blocks.back();
+      void* address = shelf.blocks.back();
       shelf.blocks.pop_back();
-    } else {
-      // Sizes that are never asked for again must not pile up.
-      evict_down_to(slack + 3 * std::max(most_in_use_, in_use_ + size) - size);
-      address = source_.obtain(size);
-      if (address == nullptr) return nullptr;
-      reserved_ += size;
-      if (allocations_ != nullptr) ++*allocations_;
+      count_in_use(size);
+      return address;
     }
-    in_use_ += size;
-    most_in_use_ = std::max(most_in_use_, in_use_);
+    // Sizes that are never asked for again must not pile up.
+    const std::size_t most_kept = slack + 3 * std::max(most_in_use_, in_use_ + size) - size;
+    lock.unlock();
+
+    const std::scoped_lock source_lock(source_mutex_);
+    evict_down_to(most_kept);
+    void* address = source_.obtain(size);
+    if (address == nullptr) return nullptr;
+    if (allocations_ != nullptr) ++*allocations_;
+    lock.lock();
+    reserved_ += size;
+    count_in_use(size);
     return address;
   }
 
@@ -61,10 +66,11 @@ class CachingPool final : public abi::Pool {
   }
 
   void trim() noexcept override {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock source_lock(source_mutex_);
     evict_down_to(0);
-    most_in_use_ = in_use_;
     source_.flush();
+    const std::scoped_lock lock(mutex_);
+    most_in_use_ = in_use_;
   }
 
   std::size_t reserved() const override { return reserved_; }
@@ -84,19 +90,29 @@ class CachingPool final : public abi::Pool {
     return (std::max(bytes, smallest) + step - 1) / step * step;
   }
 
+  void count_in_use(std::size_t size) {
+    in_use_ += size;
+    most_in_use_ = std::max(most_in_use_, in_use_);
+  }
+
   void evict_down_to(std::size_t target) {
+    std::unique_lock lock(mutex_);
     while (reserved_ > std::max(target, in_use_)) {
       auto& [size, shelf] = *std::ranges::min_element(shelves_, {}, [](const auto& entry) {
         return entry.second.blocks.empty() ? UINT64_MAX : entry.second.last_use;
       });
-      source_.give_back(shelf.blocks.back(), size);
+      void* address = shelf.blocks.back();
       shelf.blocks.pop_back();
       reserved_ -= size;
+      lock.unlock();
+      source_.give_back(address, size);
+      lock.lock();
     }
   }
 
   Source source_;
   std::atomic<Index>* allocations_;
+  std::mutex source_mutex_;  // Taken before `mutex_`.
   std::mutex mutex_;
   std::map<std::size_t, Shelf> shelves_;
   std::atomic<std::size_t> reserved_ = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "serrate/abi/backend.hpp"
 
@@ -25,6 +26,8 @@ class StreamInterop final : public abi::Interop {
     const typename Api::DeviceScope scope(device_);
     Api::finish_device();
   }
+
+  std::string problem() const override { return Api::interop_problem(); }
 
  private:
   int device_;

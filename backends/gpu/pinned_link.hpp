@@ -19,9 +19,13 @@ namespace serrate::backend {
 template <class Api>
 class PinnedLink final : public abi::HostLink {
  public:
-  PinnedLink(typename Api::Stream stream, EventStore<Api>& events, const Executor& executor,
-             abi::Counters& counters)
-      : stream_(stream), events_(&events), executor_(&executor), counters_(&counters) {}
+  PinnedLink(int device, typename Api::Stream stream, EventStore<Api>& events,
+             const Executor& executor, abi::Counters& counters)
+      : stream_(stream),
+        events_(&events),
+        executor_(&executor),
+        counters_(&counters),
+        pinned_(pinned_source(device), nullptr) {}
 
   /// The host fills one staging block while the device drains the others.
   void upload(void* to, const void* from, std::size_t bytes) override {
@@ -81,6 +85,19 @@ class PinnedLink final : public abi::HostLink {
     return (bytes + alignment - 1) / alignment * alignment;
   }
 
+  /// Without the scope, pinning would start the runtime on the calling thread's default GPU.
+  static CachingPool::Source pinned_source(int device) {
+    return {[device](std::size_t bytes) {
+              const typename Api::DeviceScope scope(device);
+              return Api::allocate_pinned(bytes);
+            },
+            [device](void* address, std::size_t) {
+              const typename Api::DeviceScope scope(device);
+              Api::release_pinned(address);
+            },
+            [] {}};
+  }
+
   std::shared_ptr<void> allocate(std::size_t bytes) {
     if (bytes > most_pinned_bytes) return std::make_unique_for_overwrite<std::byte[]>(bytes);
     void* address = pinned_.allocate(bytes);
@@ -115,9 +132,7 @@ class PinnedLink final : public abi::HostLink {
   EventStore<Api>* events_;
   const Executor* executor_;
   abi::Counters* counters_;
-  CachingPool pinned_{{&Api::allocate_pinned,
-                       [](void* address, std::size_t) { Api::release_pinned(address); }, [] {}},
-                      nullptr};
+  CachingPool pinned_;
   std::array<Block, 4> blocks_;
   std::size_t current_ = 0;
   std::size_t used_ = 0;

@@ -22,12 +22,12 @@ class GpuQueue final : public abi::Queue {
         stream_(Api::create_stream()),
         executor_(make_executor(stream_, counters)),
         traits_(gpu_traits(*executor_)),
-        memory_(device, stream_, Api::has_pools(device)),
+        memory_(device, stream_, Api::wants_pools(Api::pools_by_default) && Api::has_pools(device)),
         pool_({[this](std::size_t bytes) { return memory_.obtain(bytes); },
                [this](void* address, std::size_t) { memory_.give_back(address); },
                [this] { memory_.flush(); }},
               &counters.allocations),
-        link_(stream_, events_, *executor_, counters),
+        link_(device, stream_, events_, *executor_, counters),
         interop_(device, stream_) {}
 
   abi::Traits traits() const override { return traits_; }
@@ -35,7 +35,7 @@ class GpuQueue final : public abi::Queue {
   abi::ErrorChannel& errors() override { return errors_; }
   abi::HostLink* link() override { return &link_; }
   abi::Interop* interop() override { return &interop_; }
-  void attach() override { Api::set_device(device_); }
+  void attach() override { Api::attach_thread(device_); }
   bool idle() const override { return false; }
 
   std::size_t workspace(const abi::Launch& launch) const override {

@@ -6,14 +6,11 @@
 #include <string_view>
 
 namespace serrate::backend {
-namespace {
 
-bool pools_allowed() {
+bool SharedRuntime::wants_pools(bool by_default) {
   const char* setting = std::getenv("SERRATE_GPU_POOLS");
-  return setting == nullptr || std::string_view(setting) != "0";
+  return setting == nullptr || *setting == '\0' ? by_default : std::string_view(setting) != "0";
 }
-
-}  // namespace
 
 bool SharedRuntime::succeeded(Status status) noexcept {
   if (status == SERRATE_VENDOR(Success)) return true;
@@ -33,8 +30,14 @@ bool SharedRuntime::allocated(Status status, const char* what) {
   return true;
 }
 
-void SharedRuntime::set_device(int device) {
+void SharedRuntime::exchange_mode(SERRATE_VENDOR(StreamCaptureMode) & mode) noexcept {
+  succeeded(SERRATE_VENDOR(ThreadExchangeStreamCaptureMode)(&mode));
+}
+
+void SharedRuntime::attach_thread(int device) {
   check(SERRATE_VENDOR(SetDevice)(device), "selecting the GPU");
+  auto mode = SERRATE_VENDOR(StreamCaptureModeRelaxed);
+  exchange_mode(mode);
 }
 
 SharedRuntime::DeviceScope::DeviceScope(int device) noexcept {
@@ -46,9 +49,9 @@ SharedRuntime::DeviceScope::~DeviceScope() {
   if (changed_) succeeded(SERRATE_VENDOR(SetDevice)(previous_));
 }
 
-SharedRuntime::StreamMemory::StreamMemory(int device, Stream stream, bool has_pools)
+SharedRuntime::StreamMemory::StreamMemory(int device, Stream stream, bool uses_pool)
     : device_(device), stream_(stream) {
-  if (!has_pools || !pools_allowed()) return;
+  if (!uses_pool) return;
   // A pool of its own leaves alone the settings of the default one, which other libraries use.
   SERRATE_VENDOR(MemPoolProps) properties{};
   properties.allocType = SERRATE_VENDOR(MemAllocationTypePinned);
@@ -93,7 +96,14 @@ void SharedRuntime::finish(Stream stream) {
   check(SERRATE_VENDOR(StreamSynchronize)(stream), "a kernel or copy");
 }
 
-void SharedRuntime::finish_device() noexcept { succeeded(SERRATE_VENDOR(DeviceSynchronize)()); }
+// DeviceSynchronize spoils every capture on the device, whatever the thread's mode. Freeing plain
+// memory waits for the same work, and a relaxed thread may do it during a capture.
+void SharedRuntime::finish_device() noexcept {
+  void* block = nullptr;
+  if (succeeded(SERRATE_VENDOR(Malloc)(&block, 1)) && succeeded(SERRATE_VENDOR(Free)(block)))
+    return;
+  succeeded(SERRATE_VENDOR(DeviceSynchronize)());
+}
 
 void SharedRuntime::check_launch() { check(SERRATE_VENDOR(GetLastError)(), "a kernel launch"); }
 

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <string>
 
 #include "vendor.hpp"
 
@@ -14,9 +15,25 @@ class SharedRuntime {
   using Stream = SERRATE_VENDOR(Stream_t);
   using Event = SERRATE_VENDOR(Event_t);
 
-  static void set_device(int device);
+  /// For a thread of serrate's own: makes the device current, and the thread `Relaxed` for good.
+  static void attach_thread(int device);
 
-  /// Makes a device current on a thread that belongs to the user, and then restores theirs.
+  /// While any thread captures a graph, the runtime by default refuses every thread's allocations,
+  /// polls and waits, and spoils that graph. serrate's streams are never part of a capture, so
+  /// this exempts the calling thread.
+  class Relaxed {
+   public:
+    Relaxed() noexcept { exchange_mode(mode_); }
+    Relaxed(const Relaxed&) = delete;
+    Relaxed& operator=(const Relaxed&) = delete;
+    ~Relaxed() { exchange_mode(mode_); }
+
+   private:
+    SERRATE_VENDOR(StreamCaptureMode) mode_ = SERRATE_VENDOR(StreamCaptureModeRelaxed);
+  };
+
+  /// On a thread that may be the user's: makes a device current and the thread `Relaxed`, and then
+  /// restores both.
   class DeviceScope {
    public:
     explicit DeviceScope(int device) noexcept;
@@ -25,15 +42,23 @@ class SharedRuntime {
     ~DeviceScope();
 
    private:
+    Relaxed relaxed_;
     int previous_ = 0;
     bool changed_ = false;
   };
 
-  /// Device memory that is obtained and given back in the order of one stream. On a device
-  /// without pools, giving back waits for the device.
+  /// These two hold unless the backend's `Api` says otherwise.
+  static constexpr bool pools_by_default = true;
+  static std::string interop_problem() { return {}; }
+
+  /// Whether to use the vendor's stream-ordered pools, which `SERRATE_GPU_POOLS` may decide.
+  static bool wants_pools(bool by_default);
+
+  /// Device memory that is obtained and given back in the order of one stream. Without a pool,
+  /// giving back waits for the device.
   class StreamMemory {
    public:
-    StreamMemory(int device, Stream stream, bool has_pools);
+    StreamMemory(int device, Stream stream, bool uses_pool);
     /// Null when there is no room.
     void* obtain(std::size_t bytes);
     void give_back(void* address) noexcept;
@@ -48,7 +73,8 @@ class SharedRuntime {
 
   static Stream create_stream();
   static void finish(Stream stream);
-  /// Waits for every stream of the current device. A failure is left for its stream to report.
+  /// Waits for every library's work on the current device, and leaves a failure for its stream to
+  /// report. The thread must be `Relaxed`.
   static void finish_device() noexcept;
   static void check_launch();
 
@@ -73,6 +99,9 @@ class SharedRuntime {
   /// False if the memory ran out.
   static bool allocated(Status status, const char* what);
   static Event create_event_with(unsigned flags, bool timed);
+
+ private:
+  static void exchange_mode(SERRATE_VENDOR(StreamCaptureMode) & mode) noexcept;
 };
 
 }  // namespace serrate::backend

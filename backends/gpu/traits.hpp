@@ -16,8 +16,9 @@ inline constexpr std::size_t team_scratch_bytes = std::size_t{48} << 10U;
 template <class Launcher>
 abi::Traits traits_of(int block_teams) {
   constexpr std::size_t scratch = team_scratch_bytes - (std::size_t{4} << 10U);
-  // A reduction keeps its tile in scratch too, and that takes the most of any primitive.
+  // A reduction keeps its tile in scratch too, and a histogram its bins.
   constexpr std::size_t tile = std::size_t{22} << 10U;
+  constexpr std::size_t guides = std::size_t{8} << 10U;
   // A block's state and its step's program take at most this much. More slots than these would
   // leave too little of a multiprocessor's memory as its cache.
   constexpr std::size_t block_state = std::size_t{11} << 10U;
@@ -26,6 +27,8 @@ abi::Traits traits_of(int block_teams) {
       .reuses_inputs = true,
       .map_slots = scratch / Launcher::MapTeam::Machine::scratch_bytes(1),
       .staged_slots = (scratch - tile) / Launcher::Team::Machine::scratch_bytes(1),
+      .guided_slots = (scratch - guides) / Launcher::Team::Machine::scratch_bytes(1),
+      .has_special_kernels = true,
       .brief_spin = std::chrono::milliseconds(2),
       .costs = {.launch = Index{1} << 20,
                 .small_job = Index{1} << 18,

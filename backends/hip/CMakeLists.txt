@@ -30,10 +30,25 @@ target_sources(serrate_hip PRIVATE platform.cpp)
 target_compile_definitions(serrate_hip PRIVATE __HIP_PLATFORM_AMD__
                            SERRATE_HIP_ARCHITECTURES="${names}")
 target_include_directories(serrate_hip SYSTEM PRIVATE "${HIP_INCLUDE_DIR}")
-target_link_libraries(serrate_hip PRIVATE "${HIP_LIBRARY}")
+if(SERRATE_MANYLINUX)
+  include(OptionalRuntime.cmake)
+else()
+  target_link_libraries(serrate_hip PRIVATE "${HIP_LIBRARY}")
+endif()
+
+# The ROCm of ./dev only stands in for a node's own, which matches its driver and so comes first.
+# A wheel names no folder of the machine that built it.
+if(SERRATE_FOR_WHEEL AND EXISTS "${rocm}/llvm/conda-meta")
+  set_target_properties(serrate_hip PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH /opt/rocm/lib)
+elseif(EXISTS "${rocm}/llvm/conda-meta")
+  set_target_properties(serrate_hip PROPERTIES BUILD_RPATH /opt/rocm/lib)
+endif()
 
 # Unless Kokkos' driver is inlined into the kernel, every thread copies the functor, with its whole
 # program, to scratch memory. The interpreter is too large for the inliner's usual limits.
 set(inlining -fgpu-inline-threshold=100000 -mllvm -amdgpu-inline-max-bb=0)
+# Clang would load the constants of every maths function before the interpreter's loop, and keep
+# them in about 200 vector registers, which leaves one wavefront to a SIMD.
+set(registers -mllvm -disable-machine-licm)
 set_source_files_properties(${SERRATE_DEVICE_SOURCES} PROPERTIES COMPILE_OPTIONS
-                            "-xhip;-fno-gpu-rdc;${architectures};${inlining}")
+                            "-xhip;-fno-gpu-rdc;${architectures};${inlining};${registers}")

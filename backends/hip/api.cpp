@@ -7,7 +7,9 @@
 #include <stdexcept>
 #include <thread>
 
+#include "backends/hip/code_loading.hpp"
 #include "backends/hip/platform.hpp"
+#include "backends/hip/runtime_copies.hpp"
 
 namespace serrate::backend {
 namespace {
@@ -52,6 +54,7 @@ std::vector<abi::DeviceInfo> HipApi::probe() {
     check(hipGetDeviceProperties(&properties, device), "asking for the GPU's properties");
     devices.push_back(describe(properties));
   }
+  refuse_gpus_behind_one_without_code(devices);
   return devices;
 }
 
@@ -62,6 +65,8 @@ bool HipApi::has_pools(int device) {
              hipDeviceGetAttribute(&supported, hipDeviceAttributeMemoryPoolsSupported, device)) &&
          supported != 0;
 }
+
+std::string HipApi::interop_problem() { return second_runtime_problem(); }
 
 HipApi::Range::Range(const char* name) {
   if (roctx().push != nullptr) roctx().push(name);

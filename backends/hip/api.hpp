@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <vector>
 
 #include "backends/gpu/runtime.hpp"
@@ -12,6 +13,10 @@ namespace serrate::backend {
 struct HipApi : SharedRuntime {
   static std::vector<abi::DeviceInfo> probe();
   static bool has_pools(int device);
+  /// ROCm's stream-ordered allocator has returned zeroed buffers, and has run out of memory where
+  /// `hipMalloc` does not. Kokkos has turned it off too.
+  static constexpr bool pools_by_default = false;
+  static std::string interop_problem();
 
   /// Names the launches within its lifetime for rocprof.
   struct Range {

@@ -1,13 +1,14 @@
 // The kernels' execution space on AMD GPUs.
 #pragma once
 
+#include "backends/gpu/lanes.hpp"
 #include "backends/gpu/submission.hpp"
 #include "backends/hip/tiles.hpp"
 #include "kernels/team.hpp"
 
 namespace serrate::backend {
 
-struct HipShape : HipTiles, GpuSubmission {};
+struct HipShape : HipTiles, GpuLanes, GpuSubmission {};
 
 class Executor {
  public:

@@ -8,6 +8,7 @@
 #include <sstream>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <system_error>
 
 namespace serrate::backend {
@@ -33,6 +34,15 @@ std::string architecture_of(const std::filesystem::path& node) {
   return {};
 }
 
+bool shares_host_memory(const hipDeviceProp_t& properties) {
+  // Before 6.2, ROCm calls no GPU integrated.
+  const bool is_integrated = properties.integrated != 0 ||
+                             std::string_view(properties.name).find("MI300A") != std::string::npos;
+  // A GPU with more than the host counts has had its memory set aside by the firmware.
+  const auto physical = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  return is_integrated && properties.totalGlobalMem <= physical;
+}
+
 }  // namespace
 
 void check_platform() {
@@ -43,7 +53,7 @@ void check_platform() {
               "device"
             : "this user may not open /dev/kfd; join the group that owns it, usually render");
   }
-  // ROCm 5 aborts, or stops loading kernels, if a module lacks code for any one of the GPUs.
+  // ROCm 5 can abort if a module lacks code for any one of the GPUs, before HIP has listed them.
   if constexpr (HIP_VERSION_MAJOR >= 6) return;
   std::error_code unreadable;
   for (const auto& node :
@@ -60,7 +70,7 @@ abi::DeviceInfo describe(const hipDeviceProp_t& properties) {
   const std::string target = properties.gcnArchName;
   const std::string architecture = target.substr(0, target.find(':'));
   return {std::string(properties.name) + " (" + architecture + ")", properties.totalGlobalMem,
-          architecture_problem(architecture)};
+          architecture_problem(architecture), shares_host_memory(properties)};
 }
 
 }  // namespace serrate::backend

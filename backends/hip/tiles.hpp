@@ -11,9 +11,12 @@ namespace serrate::backend {
 struct HipTiles {
   static constexpr int threads = 256;
   static constexpr int map_threads = 128;
+  static constexpr int fold_threads = 256;
   static constexpr int items = 4;
-  /// Scratch runs out before registers do, so they need no cap.
-  static constexpr int resident(int /*team_size*/, bool /*is_light*/) { return 1; }
+  /// Scratch runs out before registers do, so they need no cap, and a plain program no interpreter
+  /// of its own.
+  static constexpr bool has_plain_teams = false;
+  static constexpr int resident(int /*team_size*/, kernels::Load /*load*/) { return 1; }
 
   static constexpr Index items_ahead = 0;
   SERRATE_INLINE static void prefetch(const void* /*from*/, unsigned /*bytes*/) {}

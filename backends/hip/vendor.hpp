@@ -4,3 +4,9 @@
 #include <hip/hip_runtime_api.h>
 
 #define SERRATE_VENDOR(name) hip##name
+
+// ROCm 5's header for NVIDIA lacks this call.
+#ifdef __HIP_PLATFORM_NVIDIA__
+#define hipThreadExchangeStreamCaptureMode(mode) \
+  hipCUDAErrorTohipError(cudaThreadExchangeStreamCaptureMode(mode))
+#endif

@@ -14,8 +14,12 @@ Array ones(Device device, Index bytes) {
 
 /// What the process holds from malloc, which is where graphs and queues live.
 Index heap_bytes() {
+#if __GLIBC_PREREQ(2, 33)
   const struct mallinfo2 heap = mallinfo2();
-  return static_cast<Index>(heap.uordblks + heap.hblkhd);
+#else
+  const struct mallinfo heap = mallinfo();
+#endif
+  return static_cast<Index>(heap.uordblks) + static_cast<Index>(heap.hblkhd);
 }
 
 /// The most that the heap grows, after a warm-up, over `steps` calls of `step`.

@@ -10,6 +10,8 @@ from serrate import _core
 
 #: The folder with bin, lib and python in it.
 BUILD = Path(_core.__file__).parents[2]
+MODULES = BUILD / "lib" / "serrate"
+MOCK = BUILD / "lib" / "test-modules" / "libmock_backend.so"
 
 
 def run(*command, **variables):
@@ -30,3 +32,11 @@ def run_script(source, device="cpu", **variables):
     result = run(sys.executable, "-c", script, **variables)
     assert result.returncode == 0, result.stderr
     return result
+
+
+def with_cuda_module(folder, module, defect=""):
+    """The variables for an installation that has the host's module, and `module` as CUDA's."""
+    (folder / "libserrate_host.so").symlink_to(MODULES / "libserrate_host.so")
+    if module:
+        (folder / "libserrate_cuda.so").symlink_to(module)
+    return {"SERRATE_MODULE_PATH": folder, "SERRATE_MOCK": defect}

@@ -5,13 +5,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-from processes import BUILD, run, run_script
+from processes import BUILD, MOCK, MODULES, run, run_script, with_cuda_module
 
 import serrate
 
 INFO = BUILD / "bin" / "serrate-info"
-MODULES = BUILD / "lib" / "serrate"
-MOCK = BUILD / "lib" / "test-modules" / "libmock_backend.so"
 
 ASK_AND_FALL_BACK = """
     try:
@@ -24,19 +22,11 @@ ASK_AND_FALL_BACK = """
     """
 
 
-def with_cuda_module(folder, module, defect=""):
-    """The variables for an installation that has the host's module, and `module` as CUDA's."""
-    (folder / "libserrate_host.so").symlink_to(MODULES / "libserrate_host.so")
-    if module:
-        (folder / "libserrate_cuda.so").symlink_to(module)
-    return {"SERRATE_MODULE_PATH": folder, "SERRATE_MOCK": defect}
-
-
 @pytest.mark.parametrize(
     ("module", "defect", "reason", "remedy"),
     [
         (None, "", "libserrate_cuda.so is not in", "build that backend"),
-        (__file__, "", "libserrate_cuda.so", "rebuild the module"),
+        (__file__, "", "invalid ELF header", "rebuild the module"),
         (BUILD / "lib" / "libserrate.so", "", "is no serrate module", "reinstall it"),
         (MOCK, "release", "belongs to serrate 0.0.0", "install them together"),
         (MOCK, "interface", "interface", "install them together"),
@@ -113,6 +103,26 @@ def test_a_gpu_that_does_not_exist_is_refused(tmp_path):
         **with_cuda_module(tmp_path, MOCK),
     )
     assert "cuda:1 cannot be used: this process sees 1 such device" in result.stdout
+
+
+def test_rocm_s_gpus_are_refused_from_the_first_that_has_no_code(tmp_path):
+    (tmp_path / "libserrate_hip.so").symlink_to(MOCK)
+    result = run_script(
+        """
+        for index in range(4):
+            try:
+                print(ak.Stream(f"hip:{index}").device)
+            except ak.errors.DeviceError as error:
+                print(error.cause)
+        """,
+        **with_cuda_module(tmp_path, None, "mixed"),
+    )
+    before, first, behind, last = result.stdout.splitlines()
+    assert before == "hip:0"
+    assert "another architecture" in first
+    assert "stops loading code at hip:1, Other GPU" in behind
+    assert "HIP_VISIBLE_DEVICES" in behind
+    assert "another architecture" in last
 
 
 @pytest.mark.parametrize(("setting", "chosen"), [("", "cuda:0"), ("cpu", "cpu"), ("hip", "hip:0")])

@@ -1,6 +1,6 @@
 """Exchange with the libraries on a CUDA GPU: the same addresses, and the right order."""
 
-import time
+from concurrent.futures import ThreadPoolExecutor
 
 import awkward
 import numpy as np
@@ -109,7 +109,8 @@ def test_the_consumer_follows_serrate(library, is_default):
             assert int(library.take(slow).sum()) == (expected + 10) * SIZE
 
 
-def test_memory_is_not_reused_under_the_consumers_kernels(library):
+@pytest.mark.parametrize("reclaims", [False, True])
+def test_memory_is_not_reused_under_the_consumers_kernels(library, reclaims):
     ones = ak.to_backend(np.ones(SIZE, "int64"), "cuda")
     with library.stream(is_default=False):
         for _ in range(2):
@@ -117,6 +118,9 @@ def test_memory_is_not_reused_under_the_consumers_kernels(library):
             library.delay()
             total = tensor.sum()
             del tensor
+            if reclaims:
+                ak.synchronize()
+                assert not library.is_busy()
             others = [ones * factor for factor in range(6, 10)]
             ak.evaluate(*others).wait()
             assert int(total) == 5 * SIZE
@@ -126,10 +130,77 @@ def test_lent_memory_comes_back(library):
     ak.synchronize()
     before = ak.stats()["bytes_in_use"]
     library.take(ak.to_backend(np.ones(SIZE), "cuda"))
-    deadline = time.monotonic() + 10
-    while ak.stats()["bytes_in_use"] > before and time.monotonic() < deadline:
-        ak.synchronize()
+    ak.synchronize()
+    ak.synchronize()  # The worker may have had the last hold on it during the first.
     assert ak.stats()["bytes_in_use"] <= before
+
+
+def drop(ones, tensors):
+    tensors.clear()
+
+
+def compute(ones, tensors):
+    # Larger than any block that the pool has, so that it allocates.
+    assert ak.sum(ak.sort(ak.concatenate([ones] * 3))).get() == 3 * SIZE
+
+
+def export_much(ones, tensors):
+    for factor in range(24):
+        (ones * factor).__dlpack__()
+
+
+def reclaim(ones, tensors):
+    tensors.clear()
+    ak.synchronize()
+    ak.trim_memory("cuda")
+
+
+@pytest.mark.parametrize("action", [drop, compute, export_much, reclaim])
+@pytest.mark.parametrize("is_on_capturing_thread", [True, False])
+def test_a_capture_of_pytorch_s_stays_valid(action, is_on_capturing_thread):
+    torch = Torch().torch
+    ones = ak.to_backend(np.ones(SIZE, "int64"), "cuda")
+    action(ones, [])  # Loads the kernels.
+    ak.trim_memory("cuda")
+    tensors = [ak.to_torch(ones * 2)]
+    counter = torch.zeros(4, device="cuda")
+    graph = torch.cuda.CUDAGraph()
+    with ThreadPoolExecutor(1) as other, torch.cuda.graph(graph):
+        counter += 1
+        if is_on_capturing_thread:
+            action(ones, tensors)
+        else:
+            other.submit(action, ones, tensors).result()
+        # Whatever the action has left to serrate's threads happens within the capture too.
+        ak.evaluate(ones + 1).then(lambda: None).wait()
+        counter += 2
+    graph.replay()
+    graph.replay()
+    assert counter.tolist() == [6] * 4
+
+
+def test_memory_is_not_reused_under_the_consumers_kernels_during_a_capture():
+    library = Torch()
+    torch = library.torch
+    ones = ak.to_backend(np.ones(SIZE, "int64"), "cuda")
+    counter = torch.zeros(4, device="cuda")
+    graph = torch.cuda.CUDAGraph()
+    for _ in range(2):
+        graph.reset()
+        tensor = library.take(ones * 5)
+        with library.stream(is_default=False):
+            library.delay()
+            total = tensor.sum()
+        del tensor
+        # torch.cuda.graph would first wait for the device.
+        with library.stream(is_default=False):
+            graph.capture_begin()
+            counter += 1
+            ak.synchronize()
+            ak.evaluate(*(ones * factor for factor in range(6, 10))).wait()
+            graph.capture_end()
+        torch.cuda.synchronize()
+        assert int(total) == 5 * SIZE
 
 
 def test_jax_shares_both_ways(monkeypatch):

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from processes import BUILD, run_script
+from processes import BUILD, MOCK, run_script, with_cuda_module
 
 CORES = os.sched_getaffinity(0)
 MIB = 2**20
@@ -265,3 +265,32 @@ def test_memory_that_the_rest_of_the_job_uses_is_not_taken(tmp_path, name, file,
     )
     result = run_script(script, **machine(tmp_path, *MACHINES[name]))
     assert result.stdout.split() == ["False", "True"]
+
+
+SHARE_256_MIB = """
+    import numpy as np
+
+    def hold(mebibytes, device):
+        try:
+            array = ak.to_backend(ak.Array(np.ones(mebibytes * 2**17)), device)
+            ak.evaluate(array).wait()
+        except MemoryError as error:
+            print("shared" if "share one memory" in str(error) else "full")
+            return None
+        print("fits")
+        return array
+
+    on_gpu = [hold(50, "cuda") for _ in range(3)]
+    hold(150, "cpu")
+    on_gpu.clear()
+    ak.synchronize()
+    on_cpu = hold(150, "cpu")
+    hold(60, "cuda")
+    """
+
+
+@pytest.mark.parametrize(("gpu", "beyond"), [("discrete", "fits"), ("integrated", "shared")])
+def test_a_gpu_that_uses_the_host_s_memory_shares_its_limit(tmp_path, gpu, beyond):
+    variables = machine(tmp_path, *MACHINES["a container"]) | with_cuda_module(tmp_path, MOCK, gpu)
+    result = run_script(SHARE_256_MIB, **variables)
+    assert result.stdout.split() == ["fits", "fits", "fits", beyond, "fits", beyond]

@@ -236,6 +236,34 @@ def test_each_instruction_set_keeps_nan_and_infinity(isa):
         pytest.skip(f"this CPU has no {isa}")
 
 
+def test_avx2_and_avx512_give_the_same_bits():
+    script = """
+        import hashlib
+        import numpy as np
+        random, digest = np.random.default_rng(1), hashlib.sha256()
+        names = "cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos arctan sinh"
+        names += " cosh tanh arcsinh arccosh arctanh power hypot arctan2"
+        values = random.normal(size=(2, 20_000)) * 10.0 ** random.integers(-3, 7, (2, 20_000))
+        for dtype in (np.float32, np.float64):
+            for name in names.split():
+                function = getattr(np, name)
+                found = function(*map(ak.Array, values.astype(dtype)[: function.nin])).to_numpy()
+                digest.update(np.where(np.isnan(found), np.nan, found).tobytes())
+        for lengths in (random.poisson(3, 9000), random.poisson(30, 900), random.pareto(1.1, 9000)):
+            counts = lengths.astype(int)
+            lists = ak.unflatten(random.normal(size=counts.sum()).astype(np.float32), counts)
+            for terms in (lists, lists * lists):
+                digest.update(ak.sum(terms, axis=1).to_numpy().tobytes())
+        print(digest.hexdigest(), ak.device_report()[0].description.split()[-1])
+        """
+    narrow, wide = (
+        run_script(script, SERRATE_CPU_ISA=isa).stdout.split() for isa in ("avx2", "avx512")
+    )
+    if wide[1] != "avx512":
+        pytest.skip("this CPU has no avx512")
+    assert narrow == [wide[0], "avx2"]
+
+
 POOL = """
     import multiprocessing
     x = ak.Array([[1, 2], []], backend=device)

@@ -68,6 +68,7 @@ void synchronize_all(const std::vector<StreamPtr>& streams, CallSite where) {
   {
     const CallerWait counted("synchronize", where);
     for (const auto& end : ends) end->wait();
+    for (const StreamPtr& stream : streams) stream->memory().ended_loans().reclaim();
   }
   FailurePtr first;
   std::vector<std::pair<StreamPtr, FailurePtr>> found;

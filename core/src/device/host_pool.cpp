@@ -56,8 +56,6 @@ Buffer allocate_pooled(DType dtype, Index count, Device destination) {
   const Index bytes = DeviceMemory::bytes_for(dtype, count);
   abi::Queue& queue = *idle_queue(destination);
   if (queue.link() != nullptr && bytes <= most_pinned_bytes) {
-    // Pinning would otherwise start the runtime on the thread's default GPU.
-    queue.attach();
     if (auto memory = try_allocate(queue.link()->pinned(), bytes, true))
       return {std::move(memory), dtype, count};
   }
@@ -80,7 +78,9 @@ bool is_pinned(const Buffer& buffer) {
 }  // namespace detail
 
 void trim_memory(Device device) {
-  detail::DeviceMemory::of(device).trim();
+  detail::DeviceMemory& memory = detail::DeviceMemory::of(device);
+  memory.reclaim();
+  memory.trim();
   abi::Queue* queue = detail::idle_queue(device, false);
   if (queue != nullptr && queue->link() != nullptr) queue->link()->pinned().trim();
 }

@@ -26,15 +26,55 @@ bool fits_control_groups(Device device, Index bytes) {
          static_cast<std::size_t>(bytes) <= unused_allowed_memory().value_or(SIZE_MAX);
 }
 
+/// What the CPU's arrays and those of the GPUs that use the host's memory take together.
+std::atomic<Index> host_bytes_in_use = 0;
+
+Index host_capacity() {
+  static const auto capacity = static_cast<Index>(allowed_memory());
+  return capacity;
+}
+
+bool try_add(std::atomic<Index>& total, Index bytes, Index most) {
+  Index used = total;
+  do {
+    if (bytes > most - used) return false;
+  } while (!total.compare_exchange_weak(used, used + bytes));
+  return true;
+}
+
+struct KnownMemories {
+  std::mutex mutex;
+  std::vector<DeviceMemory*> all;
+};
+
+KnownMemories& known_memories() {
+  static auto* const known = new KnownMemories;
+  return *known;
+}
+
+std::vector<DeviceMemory*> all_memories() {
+  const std::scoped_lock lock(known_memories().mutex);
+  return known_memories().all;
+}
+
 }  // namespace
 
 DeviceMemory& DeviceMemory::of(Device device) {
-  const auto capacity = static_cast<Index>(usable_device(device).memory);
-  static std::mutex mutex;
-  static auto* const all = new std::vector<DeviceMemory*>;
+  const auto size = static_cast<Index>(usable_device(device).memory);
+  auto& [mutex, all] = known_memories();
   const std::scoped_lock lock(mutex);
-  const auto found = std::ranges::find(*all, device, &DeviceMemory::device);
-  return found != all->end() ? **found : *all->emplace_back(new DeviceMemory(device, capacity));
+  const auto found = std::ranges::find(all, device, &DeviceMemory::device);
+  if (found != all.end()) return **found;
+  const bool is_sharer = uses_host_memory(device);
+  const Index capacity = is_sharer ? std::min(size, host_capacity()) : size;
+  return *all.emplace_back(new DeviceMemory(device, capacity, is_sharer));
+}
+
+std::vector<DeviceMemory*> DeviceMemory::sharers() {
+  if (!is_sharer_) return {this};
+  std::vector<DeviceMemory*> found = all_memories();
+  std::erase_if(found, [](const DeviceMemory* other) { return !other->is_sharer_; });
+  return found;
 }
 
 Index DeviceMemory::bytes_for(DType dtype, Index count) {
@@ -46,25 +86,45 @@ void DeviceMemory::set_limit(std::optional<std::size_t> bytes) {
   limit_ = static_cast<Index>(std::min<std::size_t>(bytes.value_or(SIZE_MAX), capacity_));
 }
 
+Index DeviceMemory::room() const {
+  return std::min(limit_ - in_use_, is_sharer_ ? host_capacity() - host_bytes_in_use : INT64_MAX);
+}
+
 bool DeviceMemory::try_charge(Index bytes) {
-  Index used = in_use_;
-  do {
-    if (bytes > limit_ - used) return false;
-  } while (!in_use_.compare_exchange_weak(used, used + bytes));
+  if (!try_add(in_use_, bytes, limit_)) return false;
+  if (is_sharer_ && !try_add(host_bytes_in_use, bytes, host_capacity())) {
+    in_use_ -= bytes;
+    return false;
+  }
   counters().add_bytes(bytes);
   return true;
 }
 
 void DeviceMemory::discharge(Index bytes) {
   in_use_ -= bytes;
+  if (is_sharer_) host_bytes_in_use -= bytes;
   counters().bytes_in_use -= bytes;
+}
+
+std::size_t DeviceMemory::reserved() {
+  std::size_t total = 0;
+  for (const auto& queue : queues()) total += queue->pool().reserved();
+  return total;
+}
+
+bool DeviceMemory::pools_hold_too_much() {
+  if (std::cmp_greater(reserved(), limit())) return true;
+  if (!is_sharer_) return false;
+  std::size_t total = 0;
+  for (DeviceMemory* sharer : sharers()) total += sharer->reserved();
+  return std::cmp_greater(total, host_capacity());
 }
 
 std::shared_ptr<void> DeviceMemory::try_allocate(const std::shared_ptr<abi::Queue>& queue,
                                                  Index bytes) {
   if (!try_charge(bytes)) return nullptr;
   abi::Pool& pool = queue->pool();
-  const std::size_t reserved = pool.reserved();
+  const std::size_t before = pool.reserved();
   void* address = nullptr;
   try {
     address = pool.allocate(static_cast<std::size_t>(bytes));
@@ -72,7 +132,7 @@ std::shared_ptr<void> DeviceMemory::try_allocate(const std::shared_ptr<abi::Queu
     discharge(bytes);
     throw;
   }
-  if (address != nullptr && pool.reserved() > reserved && !fits_control_groups(device_, bytes)) {
+  if (address != nullptr && pool.reserved() > before && !fits_control_groups(device_, bytes)) {
     pool.release(std::exchange(address, nullptr), static_cast<std::size_t>(bytes));
     trim();
   }
@@ -80,11 +140,7 @@ std::shared_ptr<void> DeviceMemory::try_allocate(const std::shared_ptr<abi::Queu
     discharge(bytes);
     return nullptr;
   }
-  if (pool.reserved() > reserved) {
-    std::size_t total = 0;
-    for (const auto& other : queues()) total += other->pool().reserved();
-    if (total > static_cast<std::size_t>(limit_)) trim();
-  }
+  if (pool.reserved() > before && pools_hold_too_much()) trim();
   // A fork's copy of the pool may have been locked by a thread that the fork does not have.
   return {address, [this, owner = queue, bytes](void* block) mutable {
             if (is_forked()) {
@@ -100,6 +156,7 @@ Buffer DeviceMemory::allocate_for_caller(DType dtype, Index count) {
   const Index bytes = bytes_for(dtype, count);
   if (!try_charge(bytes)) {
     if (const auto wait = wait_for_streams.load(); wait != nullptr && bytes <= limit_) wait();
+    reclaim();
     if (!try_charge(bytes)) refuse(bytes);
   }
   constexpr std::size_t huge_page = std::size_t{2} << 20U;
@@ -134,20 +191,25 @@ Buffer DeviceMemory::account(const Buffer& buffer) {
 
 Buffer DeviceMemory::account_for_caller(const Buffer& buffer) {
   // Asking for as much makes the room, or refuses.
-  if (bytes_for(buffer.dtype, buffer.size) > limit_ - in_use_)
-    allocate_for_caller(buffer.dtype, buffer.size);
+  if (bytes_for(buffer.dtype, buffer.size) > room()) allocate_for_caller(buffer.dtype, buffer.size);
   return account(buffer);
 }
 
 void DeviceMemory::refuse(Index bytes) const {
   const bool limited = limit_ < capacity_;
-  const bool is_shared = bytes <= limit_ - in_use_ && !fits_control_groups(device_, bytes);
+  std::string hint;
+  if (bytes <= limit_ - in_use_ && bytes > room()) {
+    hint = text("the CPU and the GPU share one memory, of which the arrays on other devices hold ",
+                host_bytes_in_use - in_use_, " bytes");
+  } else if (bytes <= room() && !fits_control_groups(device_, bytes)) {
+    hint = "other memory fills the limit of this job's control group";
+  }
   raise(
       {.kind = ErrorKind::memory,
        .cause = text("out of memory: ", bytes, " bytes were asked for with ", in_use_.load(),
                      " in use, and ", limited ? "the limit is " : "the device has ", limit_.load()),
        .value = bytes,
-       .hint = is_shared ? "other memory fills the limit of this job's control group" : "",
+       .hint = hint,
        .device = to_string(device_)});
 }
 
@@ -167,7 +229,17 @@ std::vector<std::shared_ptr<abi::Queue>> DeviceMemory::queues() {
 }
 
 void DeviceMemory::trim() {
-  for (const auto& queue : queues()) queue->pool().trim();
+  for (DeviceMemory* sharer : sharers()) {
+    for (const auto& queue : sharer->queues()) queue->pool().trim();
+  }
+}
+
+void DeviceMemory::reclaim() {
+  for (DeviceMemory* sharer : sharers()) sharer->ended_loans_.reclaim();
+}
+
+void DeviceMemory::reclaim_everywhere() {
+  for (DeviceMemory* memory : all_memories()) memory->ended_loans_.reclaim();
 }
 
 }  // namespace detail

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <vector>
 
+#include "device/ended_loans.hpp"
 #include "serrate/abi/backend.hpp"
 #include "serrate/device.hpp"
 
@@ -37,6 +38,9 @@ struct Buffer {
 };
 
 /// The memory of one device, over all its streams. Lasts as long as the process.
+///
+/// The CPU and the GPUs that use the host's memory are *sharers*: each has its own limit, and
+/// together they stay within what the host allows.
 class DeviceMemory {
  public:
   /// @throws DeviceError if the device cannot be used.
@@ -66,22 +70,36 @@ class DeviceMemory {
   [[noreturn]] void refuse(Index bytes) const;
 
   void add(const std::shared_ptr<abi::Queue>& queue);
+  /// Gives back the spare blocks of this device's pools, and of its sharers'.
   void trim();
 
- private:
-  DeviceMemory(Device device, Index capacity)
-      : device_(device), capacity_(capacity), limit_(capacity) {}
+  [[nodiscard]] EndedLoans& ended_loans() { return ended_loans_; }
+  /// Frees the ended loans of this device and of its sharers. May wait for those devices.
+  void reclaim();
+  static void reclaim_everywhere();
 
+ private:
+  DeviceMemory(Device device, Index capacity, bool is_sharer)
+      : device_(device), capacity_(capacity), is_sharer_(is_sharer), limit_(capacity) {}
+
+  /// This device, and the others that draw on the same memory.
+  std::vector<DeviceMemory*> sharers();
+  /// The bytes that can still be charged.
+  [[nodiscard]] Index room() const;
+  [[nodiscard]] bool pools_hold_too_much();
+  [[nodiscard]] std::size_t reserved();
   bool try_charge(Index bytes);
   void discharge(Index bytes);
   std::vector<std::shared_ptr<abi::Queue>> queues();
 
   Device device_;
   Index capacity_;
+  bool is_sharer_;
   std::atomic<Index> limit_;
   std::atomic<Index> in_use_ = 0;
   std::mutex mutex_;
   std::vector<std::weak_ptr<abi::Queue>> queues_;
+  EndedLoans ended_loans_;
 };
 
 }  // namespace serrate::detail

@@ -49,7 +49,9 @@ fs::path find_module(Kind kind) {
   if (folders.empty()) folders.push_back(*installed_folder);
   std::string searched;
   for (const fs::path& folder : folders) {
-    if (std::error_code ignored; fs::exists(folder / file, ignored)) return folder / file;
+    // A module finds its own libraries beside itself, and not beside a link to it.
+    if (std::error_code ignored; fs::exists(folder / file, ignored))
+      return fs::canonical(folder / file);
     searched += text(searched.empty() ? "" : " or ", folder.string());
   }
   throw std::runtime_error(text(file, " is not in ", searched,
@@ -88,6 +90,7 @@ struct Module {
   std::once_flag loaded;
   std::atomic<abi::Backend*> backend = nullptr;
   std::vector<DeviceStatus> devices;  // Never empty once loaded.
+  std::vector<bool> shares_host_memory;
 };
 
 Module& slot(Kind kind) {
@@ -106,6 +109,7 @@ const Module& module_for(Kind kind) {
       for (const abi::DeviceInfo& info : module.backend.load()->probe()) {
         const Device device(kind, static_cast<int>(module.devices.size()));
         module.devices.push_back({device, info.description, info.memory, info.problem});
+        module.shares_host_memory.push_back(info.shares_host_memory);
       }
       if (module.devices.empty())
         throw std::runtime_error("no such GPU is visible; use another device");
@@ -134,6 +138,11 @@ DeviceStatus usable_device(Device device) {
     refuse(device, text("this process sees ", counted(count, "such device"), ", numbered from 0"));
   }
   return status;
+}
+
+bool uses_host_memory(Device device) {
+  return device.kind() == Kind::cpu ||
+         module_for(device.kind()).shares_host_memory.at(device.index());
 }
 
 std::shared_ptr<abi::Queue> open_queue(Device device) {

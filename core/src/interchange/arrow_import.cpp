@@ -43,6 +43,7 @@ Array import_batches(Batches batches, const ReadRequest& request, bool shares,
                      const std::string& source, CallSite where) {
   const Device device = batches.arrays.empty() ? Device() : device_of(**batches.arrays[0]);
   const Operation operation("from_arrow", where, device);
+  require_sharing(operation.stream());
   if (!batches.schema.is_live()) fail(ErrorKind::value, "the schema has already been released");
   ColumnChoice choice(request.columns);
   const FieldNotes notes = read_notes(*batches.schema, choice, request.decimals);

@@ -118,6 +118,7 @@ Array import_tensor(const DLTensor& tensor, const std::shared_ptr<const void>& o
   std::int32_t type = 0;  // It need not be one of the enumeration's values.
   std::memcpy(&type, &tensor.device.device_type, sizeof type);
   const Operation operation("from_dlpack", where, device_from_code(type, tensor.device.device_id));
+  require_sharing(operation.stream());
   Layout layout = numbers_of(tensor, owner);
   std::vector<Index> counts{1};
   for (int axis = 0; axis < tensor.ndim; ++axis)
@@ -217,6 +218,7 @@ std::pair<std::int32_t, std::int32_t> to_dlpack_device(Device device) {
 Device from_dlpack_device(std::int32_t type, std::int32_t id) { return device_from_code(type, id); }
 
 std::uintptr_t native_handle(const Stream& stream) {
+  require_sharing(*Access::state(stream));
   const abi::Interop* interop = Access::state(stream)->queue()->interop();
   return interop != nullptr ? interop->native_stream() : 0;
 }

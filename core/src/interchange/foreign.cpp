@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "stream/continuations.hpp"
 #include "support/access.hpp"
 
 namespace serrate::detail {
@@ -25,18 +24,15 @@ void require_zero_or_one(const Buffer& booleans) {
   });
 }
 
-void release_when_idle(const std::shared_ptr<abi::Queue>& queue,
-                       std::shared_ptr<const void> memory) noexcept {
-  try {
-    Event now(nullptr);
-    now.set();
-    continue_after(now, [queue, held = std::move(memory)] { queue->interop()->finish_device(); });
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
-    // serrate has shut down, so nothing will use the memory again.
-  }
-}
-
 }  // namespace
+
+void require_sharing(const StreamState& stream) {
+  const abi::Interop* interop = stream.queue()->interop();
+  const std::string problem = interop != nullptr ? interop->problem() : "";
+  if (problem.empty()) return;
+  fail(ErrorKind::device, text("memory on ", to_string(stream.device()),
+                               " cannot be shared with another library: ", problem));
+}
 
 Column foreign_column(const void* data, DType dtype, Index count,
                       const std::shared_ptr<const void>& owner) {
@@ -72,16 +68,25 @@ Layout computed_items(const Operation& operation, const char* reader, CallSite w
 std::shared_ptr<const std::vector<Buffer>> lend(const Operation& operation,
                                                 std::span<const Column> columns, const char* reader,
                                                 CallSite where) {
+  StreamState& stream = operation.stream();
+  require_sharing(stream);
+  EndedLoans& ended = stream.memory().ended_loans();
+  if (ended.exceed(stream.pending_intake())) {
+    const CallerWait counted(reader, where);
+    ended.reclaim();
+  }
   std::vector<ArrayPtr> arrays;
   for (const Column& column : columns)
     arrays.push_back(Access::state(operation.finish(as_array(make_leaf(column)))));
   const auto buffers = std::make_shared<std::vector<Buffer>>();
   for (const Layout& layout : read_in_place(arrays, reader, where))
     buffers->push_back(as_lists(layout)->content.as<Leaf>()->values.node()->buffer);
-  const std::shared_ptr<abi::Queue>& queue = operation.stream().queue();
-  if (queue->interop() == nullptr) return buffers;
-  return {buffers.get(), [queue, held = buffers](const void*) mutable {
-            release_when_idle(queue, std::move(held));
+  if (stream.queue()->interop() == nullptr) return buffers;
+  Index bytes = 0;
+  for (const Buffer& buffer : *buffers) bytes += static_cast<Index>(buffer.bytes());
+  return {buffers.get(),
+          [&ended, queue = stream.queue(), held = buffers, bytes](const void*) mutable {
+            ended.add(std::move(queue), std::move(held), bytes);
           }};
 }
 

@@ -68,8 +68,8 @@ class HostLink {
   virtual ~HostLink() = default;
   /// Queues a copy to the device. `from` is not used after the call.
   virtual void upload(void* to, const void* from, std::size_t bytes) = 0;
-  /// Host memory that the device can read by itself. Any attached thread may use the pool, and a
-  /// block is to be released only once no queued work needs it.
+  /// Host memory that the device can read by itself. Any thread may use the pool, and a block
+  /// is to be released only once no queued work needs it.
   virtual Pool& pinned() = 0;
   /// Queues a copy from the `pinned` pool of any of the device's links. `from` is in use until the
   /// next fence.
@@ -103,8 +103,11 @@ class Interop {
   virtual std::uintptr_t native_stream() const = 0;
   /// Holds later work, but not the caller, until the vendor's event at that address is reached.
   virtual void wait_for_native(const void* event) = 0;
-  /// Blocks until the work that any library has queued on the device has ended.
+  /// Blocks until the work that any library has queued on the device has ended. A graph that is
+  /// being captured meanwhile stays valid.
   virtual void finish_device() noexcept = 0;
+  /// Why streams and memory cannot be shared at present, with the remedy; empty if they can.
+  virtual std::string problem() const = 0;
 };
 
 /// What the core must know to write programs for a backend and to wait for it.
@@ -112,6 +115,10 @@ struct Traits {
   bool reuses_inputs;  // A result may take the slots of its own inputs.
   int map_slots;       // The most slots that a Map's program may use.
   int staged_slots;    // The same for the programs of other primitives.
+  int guided_slots = 64;
+  /// Whether the backend takes `EvenBins`, `Softmax` and `Leading`. A CPU's interpreter is faster
+  /// than those would be, since it has wider vectors than the other kernels.
+  bool has_special_kernels = false;
   std::chrono::microseconds brief_spin;
   Costs costs{};
   int block_slots = 64;  // The most slots for a step of a block.
@@ -155,6 +162,8 @@ struct DeviceInfo {
   std::string description;
   std::size_t memory;
   std::string problem;  // Why the device is unusable, with the remedy; empty if it works.
+  /// Whether this is a GPU whose memory is taken out of the host's.
+  bool shares_host_memory = false;
 };
 
 /// How much of the host the process may use.
@@ -178,7 +187,7 @@ class Backend {
 };
 
 /// Changes with every change to the headers in this folder.
-inline constexpr int interface_version = 7;
+inline constexpr int interface_version = 9;
 
 /// What a module exports, under the name `serrate_module`. This layout never changes.
 struct Module {
