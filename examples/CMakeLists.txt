@@ -6,7 +6,8 @@ target_link_libraries(serrate-info PRIVATE serrate::serrate)
 add_executable(peak_fit peak_fit.cpp)
 target_link_libraries(peak_fit PRIVATE serrate::serrate)
 
-# It needs Kokkos itself, and a compiler for each GPU.
+# These need Kokkos itself, and a compiler for each GPU.
 if(SERRATE_BUILD_TESTS)
   serrate_add_kernel_project(q6 "${CMAKE_CURRENT_SOURCE_DIR}/q6" host cuda hip)
+  serrate_add_kernel_project(particles "${CMAKE_CURRENT_SOURCE_DIR}/particles" host cuda hip)
 endif()

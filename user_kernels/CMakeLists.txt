@@ -1,4 +1,4 @@
-# The optional header for users' kernels, and the building of the project's own such programs.
+# The optional headers for users' kernels and Views, and the building of the project's own such programs.
 
 target_include_directories(serrate INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 set(helper "${PROJECT_SOURCE_DIR}/cmake/SerrateKernels.cmake")
@@ -15,14 +15,13 @@ configure_file("${helper}" "${package}/SerrateKernels.cmake" COPYONLY)
 # A build with sanitizers leaves them out.
 function(serrate_add_kernel_project name folder)
   string(REPLACE ";" "|" prefixes "${CMAKE_PREFIX_PATH}")
-  string(REPLACE ";" "," architectures "${SERRATE_HIP_ARCHITECTURES}")
   set(host -DKokkos_ROOT=${SERRATE_KOKKOS_HOST} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER})
   set(cuda -DKokkos_ROOT=${SERRATE_KOKKOS_CUDA} -DCMAKE_CXX_COMPILER=${SERRATE_CUDA_HOST_COMPILER}
            -DCMAKE_CUDA_HOST_COMPILER=${SERRATE_CUDA_HOST_COMPILER})
-  set(hip -DKokkos_ROOT=${SERRATE_KOKKOS_HIP} -DSERRATE_HIP_ARCHITECTURES=${architectures}
-          -DCMAKE_TOOLCHAIN_FILE=${PROJECT_SOURCE_DIR}/cmake/HipToolchain.cmake)
-  if(SERRATE_CUDA_ARCHITECTURE)
-    list(APPEND cuda -DCMAKE_CUDA_ARCHITECTURES=${SERRATE_CUDA_ARCHITECTURE}-real)
+  set(hip -DKokkos_ROOT=${SERRATE_KOKKOS_HIP} ${SERRATE_HIP_ARGUMENTS})
+  if(SERRATE_CUDA_TARGETS)
+    list(JOIN SERRATE_CUDA_TARGETS "|" targets)
+    list(APPEND cuda -DCMAKE_CUDA_ARCHITECTURES=${targets})
   endif()
 
   set(built "")

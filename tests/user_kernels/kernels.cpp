@@ -31,6 +31,12 @@ struct Summary {
 };
 SERRATE_RECORD(Summary, first, last, total);
 
+struct Rise {
+  int gap;
+  Maybe<Index> first;
+};
+SERRATE_RECORD(Rise, gap, first);
+
 Device kokkos_device() { return Device(kernel::device_kind); }
 
 int with_kokkos(const std::function<int()>& action) {
@@ -83,6 +89,45 @@ AsyncValue<> summarize_firsts(const Array& lists) {
     return Summary{a.first ? a.first : b.first, b.last ? b.last : a.last, a.total + b.total};
   };
   return kernel::map_reduce<List<Index>>(lists, of, Summary{}, join);
+}
+
+Array rising_pairs(const Array& lists) {
+  return kernel::map_lists<List<Index>, Rise>(
+      lists, KOKKOS_LAMBDA(const List<Index>& list, kernel::Output<Rise>& rises) {
+        for (Index i = 0; i < list.size(); ++i) {
+          const Maybe<Index> first = list[i] != 0 ? Maybe<Index>(list[i]) : Maybe<Index>();
+          for (Index j = i + 1; j < list.size(); ++j) {
+            if (list[j] > list[i]) rises.push({static_cast<int>(list[j] - list[i]), first});
+          }
+        }
+      });
+}
+
+Array repeat_firsts(const Array& lists, Index fickle) {
+  const Kokkos::View<int> runs("runs");
+  Kokkos::fence();
+  Array result = kernel::map_lists<List<Index>, Index>(
+      lists, KOKKOS_LAMBDA(const List<Index>& list, kernel::Output<Index>& copies) {
+        while (copies.size() < list[0]) copies.push(list[0]);
+        if (list[0] == fickle && runs()++ > 0) copies.push(0);
+      });
+  evaluate(result).then([](const AsyncResult& /*ended*/) {}).wait();
+  return result;
+}
+
+Histogram histogram_of_items(const Array& lists, const Bins& bins) {
+  return kernel::histogram<List<double>>(
+      lists, bins, KOKKOS_LAMBDA(const List<double>& list, kernel::Filler& filler) {
+        for (const double item : list) filler.fill(item);
+      });
+}
+
+Histogram histogram_of_weights(const Array& lists, const Bins& bins) {
+  return kernel::histogram<List<double>>(
+      lists, bins, KOKKOS_LAMBDA(const List<double>& list, kernel::WeightedFiller& filler) {
+        const double value = list[0];
+        for (Index i = 1; i < list.size(); ++i) filler.fill(value, list[i]);
+      });
 }
 
 Array sum_present(const Array& nested) {

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "serrate/async_value.hpp"
+#include "serrate/histogram.hpp"
 
 namespace serrate::testing {
 
@@ -22,6 +23,18 @@ Array item_at(const Array& lists, Index index, CallSite where = Here::current())
 Array place_of_first_positive(const Array& lists);
 /// A record of `first`, `last` and `total` of the lists' first items, which does not commute.
 AsyncValue<> summarize_firsts(const Array& lists);
+
+/// For each list, records of `gap` and `first` for its pairs of items that rise, of which `first`
+/// is missing if it is 0.
+Array rising_pairs(const Array& lists);
+/// As many copies of each list's first item as that item says, and one more for `fickle` the second
+/// time that the kernel runs, which needs the device of this program's Kokkos. It waits.
+Array repeat_firsts(const Array& lists, Index fickle = -1);
+
+// Of lists of reals.
+Histogram histogram_of_items(const Array& lists, const Bins& bins);
+/// The first item of each list is the value, and each of the others a weight for it.
+Histogram histogram_of_weights(const Array& lists, const Bins& bins);
 
 /// Of lists of lists of reals that may be missing.
 Array sum_present(const Array& nested);

@@ -1,6 +1,9 @@
 #include <algorithm>
 #include <catch2/catch_session.hpp>
+#include <cmath>
+#include <limits>
 #include <numeric>
+#include <random>
 
 #include "isolation.hpp"
 #include "kernels.hpp"
@@ -130,6 +133,133 @@ TEST_CASE("a kernel is replayed by a plan, and has no gradient") {
   CHECK_THROWS_MATCHES(to_json(firsts({on(device, "[[3],[]]")})[0]), IndexError, says("row 1"));
   CHECK_THROWS_MATCHES(value_and_grad(&sum_of_squares)(on(device, "[1.0]")), NotImplementedError,
                        says("kernel::map_reduce has no gradient rule"));
+}
+
+TEST_CASE("a kernel gives a list for each row, without a wait") {
+  ON_EACH_KERNEL_DEVICE();
+  const OwnStream own(device);
+  const Array lists = on(device, "[[0,2,1],[],[5,4],[3,7]]");
+  computed(rising_pairs(lists));
+  StreamGate gate(own.stream);
+  const Array rises = rising_pairs(lists);
+  CHECK_FALSE(is_ready(rises));
+  CHECK(stats().caller_waits == 0);
+  gate.open();
+  CHECK(type_of(rises) == "4 * var * {gap: int32, first: ?int64}");
+  CHECK(to_json(rises["gap"]) == "[[2,1],[],[],[4]]");
+  CHECK(to_json(rises["first"]) == "[[null,null],[],[],[3]]");
+  CHECK(to_json(rising_pairs(lists[num(lists) > 9])) == "[]");
+  CHECK(to_json(rising_pairs(on(device, "[[1,2]]"))["gap"]) == "[[1]]");
+  CHECK(to_json(rising_pairs(on(device, "[[2,1],[]]"))) == "[[],[]]");
+}
+
+TEST_CASE("a kernel's lists agree with combinations, over many rows and in a plan") {
+  ON_EACH_KERNEL_DEVICE();
+  std::mt19937 random(1);
+  std::vector<std::vector<Index>> rows(50'000);
+  for (std::vector<Index>& row : rows) {
+    row.resize(random() % 7);
+    for (Index& item : row) item = static_cast<Index>(random() % 100);
+  }
+  const Array lists = to_backend(from_vector(rows), device);
+  const Array pairs = combinations(lists, 2);
+  const Array gaps = pairs["1"] - pairs["0"];
+  const Plan plan([](const std::vector<Array>& in) { return std::vector{rising_pairs(in[0])}; });
+  CHECK(to_json(plan({on(device, "[[1,3],[]]")})[0]["gap"]) == "[[2],[]]");
+  const std::string wanted = to_json(gaps[gaps > 0]);
+  CHECK((to_json(rising_pairs(lists)["gap"]) == wanted));
+  CHECK((to_json(plan({lists})[0]["gap"]) == wanted));
+}
+
+TEST_CASE("a kernel that fails or changes its mind about a list raises at the read") {
+  const Device device = kokkos_device();
+  CHECK(to_json(repeat_firsts(on(device, "[[2],[0],[1]]"))) == "[[2,2],[],[1]]");
+  CHECK_THROWS_MATCHES(to_json(repeat_firsts(on(device, "[[2],[],[1]]"))), IndexError,
+                       says("row 1"));
+  CHECK_THROWS_MATCHES(to_json(repeat_firsts(on(device, "[[2],[3],[1]]"), 3)), ValueError,
+                       says("row 1 another number of items, 4,"));
+}
+
+TEST_CASE("a kernel fills the bins that histogram does") {
+  ON_EACH_KERNEL_DEVICE();
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  std::vector<std::vector<double>> rows{{}, {std::nan(""), infinity, -infinity}};
+  for (int tenths = -20; tenths < 20'000; ++tenths) {
+    const double value = tenths % 120 * 0.1;
+    rows.push_back({value, std::nextafter(value, infinity), std::nextafter(value, -infinity)});
+  }
+  const Array lists = to_backend(from_vector(rows), device);
+  const Bins bins =
+      GENERATE(Bins(97, 0.3, 10.0), Bins(1, 2, 2), Bins(100'000, -1, 11),
+               Bins(std::vector{-infinity, 0.1, 0.1, 2.0, 9.0}), Bins(std::vector{0, 1, 5, 5}));
+  const Histogram found = histogram_of_items(lists, bins);
+  const Histogram wanted = histogram(lists, bins);
+  CHECK(array_equal(found.counts, wanted.counts).get());
+  CHECK(array_equal(found.edges, wanted.edges).get());
+  CHECK(is_edges(found.edges));
+}
+
+TEST_CASE("a kernel's histogram does not wait, and refuses bins that it cannot know") {
+  ON_EACH_KERNEL_DEVICE();
+  const OwnStream own(device);
+  const Array lists = on(device, "[[0.5,1.5],[1.5]]");
+  computed(histogram_of_items(lists, {2, 0, 2}).counts);
+  StreamGate gate(own.stream);
+  const Array counts = histogram_of_items(lists, {2, 0, 2}).counts;
+  CHECK_FALSE(is_ready(counts));
+  CHECK(stats().caller_waits == 0);
+  gate.open();
+  CHECK(to_json(counts) == "[1,2]");
+  CHECK(to_json(histogram_of_items(lists[num(lists) > 9], {2, 0, 2}).counts) == "[0,0]");
+  CHECK_THROWS_MATCHES(histogram_of_items(lists, 10), ValueError, says("a range or edges"));
+  CHECK_THROWS_MATCHES(histogram_of_items(lists, {2, 1, 0}), ValueError, says("ascend"));
+  CHECK_THROWS_MATCHES(to_json(histogram_of_weights(on(device, "[[1.0],[]]"), {2, 0, 2}).counts),
+                       IndexError, says("row 1"));
+}
+
+TEST_CASE("a kernel's weights are summed exactly, and rounded once") {
+  ON_EACH_KERNEL_DEVICE();
+  using Limits = std::numeric_limits<double>;
+  constexpr double most = Limits::max();
+  constexpr double least = Limits::denorm_min();
+  constexpr double infinity = Limits::infinity();
+  constexpr double half_step = Limits::epsilon() / 2;
+  const std::vector<std::pair<std::vector<double>, double>> cases{
+      {{}, 0},
+      {{1e300, 1, -1e300}, 1},
+      {{-1.5, 0.25, -0.0}, -1.25},
+      {{most, most, -most}, most},
+      {{most, most}, infinity},
+      {{least, 1, least, -1}, 2 * least},
+      {{1, half_step}, 1},
+      {{1, half_step, least}, 1 + 2 * half_step},
+      {{-1, -3 * half_step, least}, -1 - 2 * half_step},
+      {{1, -infinity}, -infinity},
+      {{infinity, -infinity}, Limits::quiet_NaN()},
+      {{1, Limits::quiet_NaN()}, Limits::quiet_NaN()}};
+  std::vector<std::vector<double>> rows;
+  std::vector<double> wanted;
+  for (const auto& [weights, total] : cases) {
+    for (const double weight : weights)
+      rows.push_back({static_cast<double>(wanted.size()), weight});
+    wanted.push_back(total);
+  }
+  // In the last bin, many threads take the sum across zero, and leave only a 3.
+  std::mt19937_64 random(2);
+  const auto last = static_cast<double>(wanted.size());
+  for (int i = 0; i < 50'000; ++i) {
+    const double weight = std::ldexp(static_cast<double>(random()), i % 400 - 200);
+    rows.push_back({last, weight});
+    rows.push_back({last, -weight});
+  }
+  rows.push_back({last, 3});
+  wanted.push_back(3);
+  std::ranges::shuffle(rows, random);
+
+  const Bins bins(std::ssize(wanted), -0.5, last + 0.5);
+  const Array found = histogram_of_weights(to_backend(from_vector(rows), device), bins).counts;
+  CAPTURE(to_vector<double>(found));
+  CHECK(array_equal(found, on(device, wanted), true).get());
 }
 
 TEST_CASE("a kernel uses a view of the program's own Kokkos") {

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "serrate/array.hpp"
+#include "serrate/histogram.hpp"
 
 namespace serrate::kernel::seam {
 
@@ -18,6 +19,8 @@ struct Fault {
   /// In place of the length of a list.
   static constexpr Index missing_value = -1;
   static constexpr Index exception = -2;
+  /// The index is then the number of items that the row has given the second time.
+  static constexpr Index other_length = -3;
 
   /// The pieces of the index, and then those of the length. `INT64_MAX` if there is no fault.
   std::int64_t words[2 * pieces];
@@ -59,5 +62,21 @@ struct Signature {
 /// @throws TypeError, FieldNotFoundError if they are not of the signature's type.
 [[nodiscard]] Array start(const Array& array, const Signature& signature,
                           std::function<void(Session&)> run, CallSite where);
+
+/// As `start`, for a list of results in each row. `run` is first called with no offsets, and its
+/// one output is the lists' lengths. It is then called with their offsets, and gives their items.
+[[nodiscard]] Array start_lists(const Array& array, const Signature& signature,
+                                std::function<void(Session&, const Index* offsets)> run,
+                                CallSite where);
+
+/// As `start`, for one result in each of the `bins`. `run` is given their ascending edges.
+/// @throws ValueError if the bins have neither a range nor edges, and as `histogram` does.
+[[nodiscard]] Histogram start_histogram(const Array& array, const Signature& signature,
+                                        const Bins& bins,
+                                        std::function<void(Session&, const double* edges)> run,
+                                        CallSite where);
+
+/// Waits for the started work of every stream, so that none of it outlasts the program's Kokkos.
+void finish_all() noexcept;
 
 }  // namespace serrate::kernel::seam

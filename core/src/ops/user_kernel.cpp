@@ -4,10 +4,13 @@
 #include <utility>
 
 #include "array/operation.hpp"
+#include "device/process.hpp"
 #include "graph/primitives.hpp"
 #include "layout/describe.hpp"
+#include "ops/binning.hpp"
 #include "ops/fields.hpp"
 #include "serrate/kernel_seam.hpp"
+#include "support/access.hpp"
 
 namespace serrate::kernel::seam {
 namespace {
@@ -83,11 +86,59 @@ ErrorFacts explain_fault(Probe& at, std::span<const Column> words) {
   if (length == Fault::missing_value)
     return {.cause = text("the kernel used a missing value in row ", row), .list = row};
   const Index index = number(0);
+  if (length == Fault::other_length) {
+    return {.cause = text("the kernel gave row ", row, " another number of items, ", index,
+                          ", when it ran again"),
+            .list = row,
+            .value = index,
+            .hint = "it runs once to count and once to fill, and must do the same each time"};
+  }
   return {.kind = ErrorKind::index,
           .cause = text("index ", index, " is out of range for a list in row ", row, ", which has ",
                         counted(length, "element")),
           .list = row,
           .value = index};
+}
+
+Layout rows_of(const Operation& operation) {
+  const List* rows = as_lists(operation[0]);
+  if (rows == nullptr)
+    fail(ErrorKind::type, text("a kernel needs an array of rows, not ", brief_type(operation[0])));
+  return rows->content;
+}
+
+/// The `length` results of one run over `rows`. `table`, if there is one, is its last input.
+Layout add_run(const Layout& rows, const Type& row, const Type& result, const Size& length,
+               std::function<void(Session&)> run, const Column& table = {}) {
+  std::vector<NodePtr> inputs{Column(rows.length()).node()};
+  Size bytes = alignment;
+  assemble(result, length, [&](DType dtype) {
+    inputs.push_back(Column(bytes).node());
+    bytes = bytes + (floor_divide(length * item_size(dtype), alignment) + 1) * alignment;
+    return fill(constant(0, dtype), length);
+  });
+  auto kernel = std::make_shared<UserKernel>(UserKernel{std::move(run), inputs.size() - 1});
+  list_inputs(rows, row, "row", inputs);
+  if (table) inputs.push_back(table.node());
+  const Column block(make_unique_node({.kind = Node::Kind::primitive,
+                                       .primitive = Primitive::user_kernel,
+                                       .dtype = DType::uint8,
+                                       .size = bytes},
+                                      inputs, std::move(kernel)));
+
+  const Column fault = part_of(block, 0, DType::int64, fault_words);
+  std::vector<Column> words;
+  for (Index i = 0; i < fault_words; ++i) words.push_back(element(fault, i));
+  require(differs(words[0], INT64_MAX), [=](Probe& at) { return explain_fault(at, words); });
+  auto start = inputs.begin();
+  return assemble(result, length, [&](DType dtype) {
+    return part_of(block, size_from(Column(*++start)), dtype, length);
+  });
+}
+
+Array evaluated(Array results) {
+  evaluate(results);
+  return results;
 }
 
 }  // namespace
@@ -100,37 +151,64 @@ void* native_stream(Device device) {
 Array start(const Array& array, const Signature& signature, std::function<void(Session&)> run,
             CallSite where) {
   const Operation operation(signature.name, where, array);
-  const List* rows = as_lists(operation[0]);
-  if (rows == nullptr)
-    fail(ErrorKind::type, text("a kernel needs an array of rows, not ", brief_type(operation[0])));
-  const Size length = signature.reduces ? Size(1) : rows->content.length();
+  const Layout rows = rows_of(operation);
+  const Layout results = add_run(rows, signature.row, signature.result,
+                                 signature.reduces ? Size(1) : rows.length(), std::move(run));
+  return evaluated(operation.finish(signature.reduces ? results : as_array(results)));
+}
 
-  std::vector<NodePtr> inputs{Column(rows->content.length()).node()};
-  Size bytes = alignment;
-  assemble(signature.result, length, [&](DType dtype) {
-    inputs.push_back(Column(bytes).node());
-    bytes = bytes + (floor_divide(length * item_size(dtype), alignment) + 1) * alignment;
-    return fill(constant(0, dtype), length);
-  });
-  auto kernel = std::make_shared<UserKernel>(UserKernel{std::move(run), inputs.size() - 1});
-  list_inputs(rows->content, signature.row, "row", inputs);
-  const Column block(make_unique_node({.kind = Node::Kind::primitive,
-                                       .primitive = Primitive::user_kernel,
-                                       .dtype = DType::uint8,
-                                       .size = bytes},
-                                      inputs, std::move(kernel)));
+Array start_lists(const Array& array, const Signature& signature,
+                  std::function<void(Session&, const Index*)> run, CallSite where) {
+  const Operation operation(signature.name, where, array);
+  const Layout rows = rows_of(operation);
+  const auto shared = std::make_shared<const decltype(run)>(std::move(run));
+  const Layout counts =
+      add_run(rows, signature.row, {.kind = Type::Kind::number, .dtype = DType::int64},
+              rows.length(), [shared](Session& session) { (*shared)(session, nullptr); });
+  const Segments lists = Segments::from_counts(counts.as<Leaf>()->values);
+  const auto fill_lists = [shared](Session& session) {
+    (*shared)(session, static_cast<const Index*>(session.inputs.back()));
+  };
+  const Layout items =
+      add_run(rows, signature.row, signature.result, lists.total(), fill_lists, lists.offsets());
+  return evaluated(operation.finish(as_array(make_list(lists, items))));
+}
 
-  const Column fault = part_of(block, 0, DType::int64, fault_words);
-  std::vector<Column> words;
-  for (Index i = 0; i < fault_words; ++i) words.push_back(element(fault, i));
-  require(differs(words[0], INT64_MAX), [=](Probe& at) { return explain_fault(at, words); });
-  auto start = inputs.begin();
-  const Layout results = assemble(signature.result, length, [&](DType dtype) {
-    return part_of(block, size_from(Column(*++start)), dtype, length);
-  });
-  Array result = operation.finish(signature.reduces ? results : as_array(results));
-  evaluate(result);
+Histogram start_histogram(const Array& array, const Signature& signature, const Bins& bins,
+                          std::function<void(Session&, const double*)> run, CallSite where) {
+  Operation operation(signature.name, where, array);
+  operation.lineage().summarize();
+  const Layout rows = rows_of(operation);
+  if (bins.time_type) fail(ErrorKind::type, "a kernel fills numbers, and the bins are of time");
+  if (!bins.range && bins.edges.empty()) {
+    fail(ErrorKind::value, "a kernel's histogram cannot take its range from the data",
+         "give the bins a range or edges");
+  }
+  const Column nothing = fill(constant(0, DType::float64), 0);
+  const Column edges = bin_numbers(bins, nothing, {}, DType::float64).edges;
+  auto fill_bins = [kernel = std::move(run)](Session& session) {
+    kernel(session, static_cast<const double*>(session.inputs.back()));
+  };
+  const Layout counts = add_run(rows, signature.row, signature.result, bins.count,
+                                std::move(fill_bins), cast(edges, DType::float64));
+  Histogram result{operation.finish(as_array(counts)),
+                   operation.finish(as_array(make_leaf(edges)))};
+  Access::state(result.edges)->is_edges = true;
+  evaluate(result.counts, result.edges);
   return result;
+}
+
+void finish_all() noexcept {
+  try {
+    require_running();
+    // One stream may be the last to let go of another's memory, which takes a second round.
+    for (int round = 0; round < 2; ++round) {
+      DeviceMemory::reclaim_everywhere();
+      StreamState::drain_all();
+    }
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+    // serrate has shut down, or this is a fork: no work is left.
+  }
 }
 
 }  // namespace serrate::kernel::seam

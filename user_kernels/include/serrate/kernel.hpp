@@ -1,5 +1,5 @@
-// Your own kernels: one Kokkos lambda over the rows of an array. This header is optional, and the
-// only one that needs Kokkos; SerrateKernels.cmake builds code that includes it.
+// Your own kernels: one Kokkos lambda over the rows of an array. This header is optional, and
+// needs Kokkos; SerrateKernels.cmake builds code that includes it.
 //
 //   struct Muon { float pt; };
 //   SERRATE_RECORD(Muon, pt);
@@ -13,6 +13,8 @@
 #include <type_traits>
 
 #include "serrate/async_value.hpp"
+#include "serrate/kernel/filler.hpp"
+#include "serrate/kernel/output.hpp"
 #include "serrate/kernel/runner.hpp"
 #include "serrate/kernel/views.hpp"
 
@@ -95,6 +97,55 @@ template <class Row, class Function>
   };
   return seam::start(array, {name, Columns<Row>::type(), Columns<Result>::type(), false}, run,
                      where);
+}
+
+/// Calls `function(row, output)` for each item of `array`, as for `map`, and gives a list for each:
+/// the `Item`s that the call has pushed to its `Output<Item>&`. An `Item` has no `List`.
+///
+/// The function runs twice for each row, to count and then to fill, and must do the same each time.
+/// @throws ValueError at a read if it does not, and whatever `map` throws.
+template <class Row, class Item, class Function>
+[[nodiscard]] Array map_lists(const Array& array, const Function& function,
+                              CallSite where = Here::current()) {
+  using namespace internal;
+  constexpr const char* name = "kernel::map_lists";
+  const auto run = [function, runner = Runner(name, array.device(), where)](seam::Session& session,
+                                                                            const Index* offsets) {
+    const bool counts = offsets == nullptr;
+    runner.loop(
+        session, session.rows, 1,
+        ListRow<Row, Item, Function>{columns_at<Row>(session.inputs),
+                                     counts ? Columns<Item>() : columns_at<Item>(session.outputs),
+                                     counts ? static_cast<Index*>(session.outputs[0]) : nullptr,
+                                     offsets, session.fault, function});
+  };
+  return seam::start_lists(array, {name, Columns<Row>::type(), Columns<Item>::type(), false}, run,
+                           where);
+}
+
+/// Calls `function(row, filler)` for each item of `array`, as for `map`, and gives the histogram of
+/// all that it fills. A `Filler&` gives int64 counts. A `WeightedFiller&` gives float64 sums, which
+/// are exact but for one rounding. The bins are those of `serrate::histogram` for float64 numbers.
+/// @throws ValueError at once unless the bins have a range or edges, and whatever `map` throws.
+template <class Row, class Function>
+[[nodiscard]] Histogram histogram(const Array& array, const Bins& bins, const Function& function,
+                                  CallSite where = Here::current()) {
+  using namespace internal;
+  using Cell = std::conditional_t<std::is_invocable_v<const Function&, const Row&, Filler&>, Count,
+                                  ExactSum>;
+  using Total = typename Cell::Total;
+  constexpr const char* name = "kernel::histogram";
+  const auto run = [function, count = bins.count, runner = Runner(name, array.device(), where)](
+                       seam::Session& session, const double* edges) {
+    const Tally<Cell> tally(session, edges, count);
+    runner.loop(session, tally.words(), 0, ClearWord{tally.first()});
+    runner.loop(session, session.rows, 1,
+                FillRow<Row, Cell, Function>{columns_at<Row>(session.inputs), tally, session.fault,
+                                             function});
+    runner.loop(session, count, 0, TotalBin<Cell>{tally, static_cast<Total*>(session.outputs[0])});
+  };
+  return seam::start_histogram(array, {name, Columns<Row>::type(), Columns<Total>::type(), false},
+                               bins, run, where);
 }
 
 /// Combines `function(row)` over all the items of `array`, as for `map`. `combine(a, b)` must be

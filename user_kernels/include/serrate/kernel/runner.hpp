@@ -69,8 +69,7 @@ class Gpu {
     const std::scoped_lock lock(state().mutex);
     const auto found = state().spaces.find(stream);
     if (found == state().spaces.end()) {
-      refuse("Kokkos was finalised before the kernel ran", "call serrate::synchronize first", name,
-             {});
+      refuse("Kokkos was finalised before the kernel ran", "", name, {});
     }
     const Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>> range(found->second, 0, items);
     // Without the hint, Kokkos sends a large functor through constant memory and blocks the host.
@@ -91,6 +90,7 @@ class Gpu {
   }
 
   static void detach_all() {
+    seam::finish_all();
     const std::scoped_lock lock(state().mutex);
     for (const auto& entry : state().spaces) entry.second.fence();
     state().spaces.clear();
@@ -117,6 +117,9 @@ class Runner {
   Runner(const char* name, Device device, CallSite where)
       : name_(name), stream_(seam::native_stream(device)) {
     if (is_on_gpu()) Gpu::attach(stream_, device, name, where);
+    // A kernel that is still queued may hold Views, which must end before Kokkos does.
+    static std::once_flag hooked;
+    std::call_once(hooked, [] { Kokkos::push_finalize_hook(&seam::finish_all); });
   }
 
   [[nodiscard]] bool is_on_gpu() const { return stream_ != nullptr; }
