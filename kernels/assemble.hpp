@@ -9,7 +9,7 @@
 namespace serrate::kernels {
 
 struct AssemblePiece {
-  static constexpr bool is_light = true;
+  static constexpr Load load = Load::light;
 
   const abi::Assembly* pieces;
 

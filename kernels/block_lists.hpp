@@ -126,8 +126,8 @@ SERRATE_INLINE bool fold_lists(const Team& team, BlockLists lists, const T* valu
   SERRATE_NO_UNROLL
   for (int list = team.rank(); list < lists.count; list += Team::size) {
     if constexpr (Team::size == 1) {
-      using Folds = LaneFolds<fold, T, Team>;
-      const Folds folds(team, values, lists.start(lists.count));
+      using Folds = LaneFolds<fold, T>;
+      const Folds folds(values, lists.start(lists.count));
       while (lists.width == 0 && list + Folds::lists < lists.count &&
              folds.side_by_side(lists.offsets + list, to + list)) {
         list += Folds::lists;

@@ -7,24 +7,40 @@
 
 #include <Kokkos_Atomic.hpp>
 
-#include <cmath>
 #include <cstdint>
 #include <limits>
+#include <type_traits>
 
+#include "kernels/real_terms.hpp"
 #include "kernels/team.hpp"
 #include "serrate/abi/launch.hpp"
 
 namespace serrate::kernels {
 
-/// All zeros is the empty sum. The totals cannot overflow with fewer than 2^35 terms.
-class alignas(16) DigitSum {
+/// A total in two words, since NVIDIA's scratch has no atomic addition of 64 bits.
+struct SplitTotal {
+  std::uint32_t low;
+  std::uint32_t high;
+
+  /// `amount` is below 2^31 in magnitude.
+  SERRATE_INLINE void add_atomically(std::int32_t amount) {
+    const auto bits = static_cast<std::uint32_t>(amount);
+    const bool carries = Kokkos::atomic_fetch_add(&low, bits) > ~bits;
+    if (carries != (amount < 0)) Kokkos::atomic_fetch_add(&high, carries ? 1U : ~0U);
+  }
+};
+
+/// All zeros is the empty sum. The totals cannot overflow with fewer than 2^35 terms. With
+/// `SplitTotal` a sum can only be filled, and is then made `whole`.
+template <class Total>
+class alignas(std::is_integral_v<Total> ? 16 : 4) BasicDigitSum {
  public:
   /// Makes the term's highest digit one of the three. With `shared`, other threads may do the same
   /// at once, but none may `add` until all have finished.
   template <bool shared>
   SERRATE_INLINE void admit(double term) {
     const Term parts(term);
-    if (parts.shift(top_) < most_shift) return;
+    if (shift_of(parts, top_) < most_shift) return;
     const int digit = (parts.exponent + 51) / digit_bits + 2;
     if constexpr (shared) {
       clear_digits(Kokkos::atomic_fetch_max(&top_, with_slot(digit)) >> 2, digit);
@@ -45,21 +61,24 @@ class alignas(16) DigitSum {
     }
     // Another thread's atomic may have passed by this one's cache.
     const int top = shared ? *static_cast<const volatile int*>(&top_) : top_;
-    const int shift = term.shift(top);
+    const int shift = shift_of(term, top);
     const int left = larger(shift, 0);
     const std::uint64_t kept = term.mantissa >> smaller(left - shift, 63);
     const std::uint64_t low = kept << left;
-    const std::uint64_t parts[digits] = {low & digit_mask, low >> digit_bits & digit_mask,
-                                         kept >> (2 * digit_bits - left)};
+    const std::int32_t parts[digits] = {static_cast<std::int32_t>(low & digit_mask),
+                                        static_cast<std::int32_t>(low >> digit_bits & digit_mask),
+                                        static_cast<std::int32_t>(kept >> (2 * digit_bits - left))};
     // The slots of the three digits, at two bits each.
     const unsigned slots = 0b01'00'10'01'00U >> 2 * (top & 3);
     SERRATE_UNROLL
     for (int k = 0; k < digits; ++k) {
       if (!shared || parts[k] != 0)
-        increase<shared>(slots >> 2 * k & 3,
-                         (static_cast<Index>(parts[k]) ^ term.sign) - term.sign);
+        increase<shared>(slots >> 2 * k & 3, (parts[k] ^ term.sign) - term.sign);
     }
   }
+
+  /// Whether the three digits reach down to a place, counted from the lowest that a double has.
+  SERRATE_INLINE bool reaches(int place) const { return place >= digit_bits * (top() - 4); }
 
   /// For a cell that only counts.
   template <bool shared>
@@ -68,7 +87,17 @@ class alignas(16) DigitSum {
   }
   SERRATE_INLINE Index count() const { return static_cast<Index>(totals_[0]); }
 
-  SERRATE_INLINE void merge(DigitSum other) {
+  SERRATE_INLINE BasicDigitSum<AtomicIndex> whole() const {
+    BasicDigitSum<AtomicIndex> sum;
+    sum.top_ = top_;
+    sum.infinities_ = infinities_;
+    SERRATE_UNROLL
+    for (int slot = 0; slot < digits; ++slot)
+      sum.totals_[slot] = AtomicIndex{totals_[slot].high} << 32U | totals_[slot].low;
+    return sum;
+  }
+
+  SERRATE_INLINE void merge(BasicDigitSum other) {
     const int digit = larger(top(), other.top());
     clear_digits(top(), digit);
     other.clear_digits(other.top(), digit);
@@ -85,13 +114,16 @@ class alignas(16) DigitSum {
     // The two parts of a magnitude have one sign, so that adding them cancels nothing.
     const bool is_negative = carried(1).high < 0;
     const Parts parts = carried(is_negative ? -1 : 1);
-    const double magnitude =
-        std::ldexp(static_cast<double>(parts.high) * 0x1p56 + static_cast<double>(parts.low),
-                   digit_bits * (top() - 4) - 1074);
+    const double magnitude = rounded(Unsigned128{static_cast<std::uint64_t>(parts.high)} << 56U |
+                                         static_cast<std::uint64_t>(parts.low),
+                                     digit_bits * (top() - 4));
     return is_negative ? -magnitude : magnitude;
   }
 
  private:
+  template <class>
+  friend class BasicDigitSum;
+
   static constexpr int digits = 3;
   static constexpr int digit_bits = 28;
   static constexpr Index digit_mask = (Index{1} << digit_bits) - 1;
@@ -100,28 +132,11 @@ class alignas(16) DigitSum {
   static constexpr unsigned rises = 1;
   static constexpr unsigned falls = 2;
 
-  /// `mantissa * 2^(exponent - 1075)`, negated if `sign` is -1 and not 0.
-  struct Term {
-    static constexpr int not_finite = 2047;
-    static constexpr std::uint64_t leading_bit = std::uint64_t{1} << 52U;
-
-    SERRATE_INLINE explicit Term(double value) {
-      const auto bits = bit_cast<std::uint64_t>(value);
-      const auto biased = static_cast<int>(bits >> 52U & 2047U);
-      sign = bits >> 63U != 0 ? -1 : 0;
-      exponent = larger(biased, 1);
-      mantissa = (bits & (leading_bit - 1)) | (biased != 0 ? leading_bit : 0);
-    }
-
-    SERRATE_INLINE bool is_nan() const { return mantissa != leading_bit; }
-    /// How far the mantissa lies above the lowest of the three digits, given a sum's `top_`. Digit
-    /// 2 starts at the lowest place that a double has.
-    SERRATE_INLINE int shift(int top) const { return exponent - 1 - digit_bits * ((top >> 2) - 4); }
-
-    Index sign;
-    int exponent;
-    std::uint64_t mantissa;
-  };
+  /// How far a mantissa lies above the lowest of the three digits, given a sum's `top_`. Digit 2
+  /// starts at the lowest place that a double has.
+  SERRATE_INLINE static int shift_of(const Term& term, int top) {
+    return term.exponent - 1 - digit_bits * ((top >> 2) - 4);
+  }
 
   /// `high * 2^56 + low`, where `low` is not negative and below 2^56.
   struct Parts {
@@ -141,13 +156,15 @@ class alignas(16) DigitSum {
   SERRATE_INLINE void clear_digits(int from, int to) {
     SERRATE_UNROLL
     for (int slot = 0; slot < digits; ++slot) {
-      if (to - slot_of(to + digits - slot) > from) totals_[slot] = 0;
+      if (to - slot_of(to + digits - slot) > from) totals_[slot] = Total{};
     }
   }
 
   template <bool shared>
-  SERRATE_INLINE void increase(int slot, Index amount) {
-    if constexpr (shared) {
+  SERRATE_INLINE void increase(int slot, std::int32_t amount) {
+    if constexpr (!std::is_integral_v<Total>) {
+      totals_[slot].add_atomically(amount);
+    } else if constexpr (shared) {
       Kokkos::atomic_fetch_add(totals_ + slot, static_cast<AtomicIndex>(amount));
     } else {
       totals_[slot] += static_cast<AtomicIndex>(amount);
@@ -166,19 +183,19 @@ class alignas(16) DigitSum {
   /// The highest digit, and in two more bits the slot of the lowest.
   int top_ = 0;
   unsigned infinities_ = 0;
-  AtomicIndex totals_[digits] = {};
+  Total totals_[digits] = {};
 };
 
-static_assert(sizeof(DigitSum) == abi::tally_cell_bytes);
+using DigitSum = BasicDigitSum<AtomicIndex>;
+using ScratchDigitSum = BasicDigitSum<SplitTotal>;
 
-/// The two halves of adding weights to their bins' cells; see `DigitSum::admit`.
-enum class Weighing : std::uint8_t { admit = 1, add = 2, both = 3 };
+static_assert(sizeof(DigitSum) == abi::tally_cell_bytes);
 
 /// Adds `weights[i]` to `cells[bins[i]]`, wherever that bin is below `limit`. The whole team must
 /// call this, and the cells are complete after a barrier.
 template <class Team, class Bin>
 SERRATE_INLINE void weigh(const Team& team, DigitSum* cells, Index limit, const Bin* bins,
-                          const double* weights, int items, Weighing halves = Weighing::both) {
+                          const double* weights, int items) {
   const auto each = [&](const auto& function) {
     share(team, items, [&](int i) {
       const auto bin = static_cast<std::uint64_t>(static_cast<Index>(bins[i]));
@@ -192,18 +209,16 @@ SERRATE_INLINE void weigh(const Team& team, DigitSum* cells, Index limit, const 
       cell.add<false>(weight);
     });
   } else {
-    if (halves != Weighing::add)
-      each([](DigitSum& cell, double weight) { cell.admit<true>(weight); });
+    each([](DigitSum& cell, double weight) { cell.admit<true>(weight); });
     team.barrier();
-    if (halves != Weighing::admit)
-      each([](DigitSum& cell, double weight) { cell.add<true>(weight); });
+    each([](DigitSum& cell, double weight) { cell.add<true>(weight); });
   }
 }
 
 /// Adds up `parts` consecutive tables of `bins` cells. The first `weighted` bins give a `double`,
 /// and the others their count as an `Index`.
 struct MergeCells {
-  static constexpr bool is_light = true;
+  static constexpr Load load = Load::light;
 
   const DigitSum* cells;
   Index parts;

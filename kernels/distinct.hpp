@@ -107,7 +107,7 @@ struct TextKeys {
 
 template <class Keys>
 struct FindSlots {
-  static constexpr bool is_light = true;
+  static constexpr Load load = Load::light;
   /// A table that is half full needs so many once in 2^32 searches. Keys that were made to collide
   /// therefore only overflow it.
   static constexpr unsigned most_probes = 32;

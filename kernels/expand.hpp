@@ -9,7 +9,7 @@ struct ExpandTile {
   MergePath path;
   abi::Positions parents;
 
-  static constexpr bool is_light = true;
+  static constexpr Load load = Load::light;
 
   template <class Team>
   SERRATE_INLINE void operator()(const Team& team, Index number) const {

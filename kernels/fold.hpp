@@ -26,6 +26,7 @@ template <Fold fold, class T, class Position>
 struct Monoid {
   static constexpr bool rounds = kernels::rounds(fold, abi::lane_of(dtype_of<T>));
   static constexpr bool locates = fold == Fold::argmin || fold == Fold::argmax;
+  static constexpr bool seeks_extreme = fold != Fold::sum && fold != Fold::product;
   static constexpr bool seeks_low = fold == Fold::min || fold == Fold::argmin;
 
   struct Plain {
@@ -42,7 +43,7 @@ struct Monoid {
 
   static constexpr T neutral = [] {
     using Limits = std::numeric_limits<T>;
-    if (fold == Fold::sum || fold == Fold::product) return T(fold == Fold::product);
+    if (!seeks_extreme) return T(fold == Fold::product);
     if (Limits::has_infinity) return seeks_low ? Limits::infinity() : T(-Limits::infinity());
     return seeks_low ? Limits::max() : Limits::lowest();
   }();

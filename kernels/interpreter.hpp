@@ -17,6 +17,14 @@ struct Stretch {
   Index first;
   int count;
   void* staging;
+  /// In a guided program, each item's guide is this plus a `std::uint16_t` in `staging`.
+  std::int32_t lowest_guide = 0;
+};
+
+/// A machine that computes `op` on `T` by a library of its own, and not by `apply`.
+template <class Machine, Op op, class T>
+concept HasMaths = requires(const Machine machine, abi::Slot slot) {
+  machine.template call_maths<op, T>(slot, slot, slot);
 };
 
 /// `Program` is `abi::Program` or `abi::ProgramView`.
@@ -153,15 +161,17 @@ class Interpreter {
   SERRATE_INLINE void execute() const {
     using T = TypeOf<code>;
     constexpr Op op = op_of<code>;
+    constexpr auto lane = static_cast<abi::Lane>(code % abi::Instruction::lanes);
     constexpr abi::OpTraits traits = abi::traits_of(op);
     // clang-format off
-    if constexpr (!traits.has(static_cast<abi::Lane>(code % abi::Instruction::lanes))) return;
+    if constexpr (!traits.has(lane) || (Machine::is_plain && !abi::is_plain(op, lane))) return;
     else if constexpr (traits.form != abi::OpTraits::Form::special) compute<op, T>();
     else if constexpr (op == Op::load) load();
     else if constexpr (op == Op::fill) give([value = constant<T>()](int) { return value; });
     else if constexpr (op == Op::splat) splat();
     else if constexpr (op == Op::gather) gather<std::make_unsigned_t<T>>();
     else if constexpr (op == Op::position) position<T>();
+    else if constexpr (op == Op::guide) guide();
     else if constexpr (op == Op::store) store(memory().address, stretch_.first);
     else if constexpr (op == Op::stage) store(stretch_.staging, 0);
     else if constexpr (op == Op::scatter) scatter();
@@ -231,6 +241,12 @@ class Interpreter {
                    [&](int, int item) { return apply<Op::add>(first, T{item}); });
   }
 
+  SERRATE_INLINE void guide() const {
+    const auto* found = static_cast<const std::uint16_t*>(stretch_.staging);
+    machine_.write(instruction_.result(), stretch_.count,
+                   [&](int, int item) { return stretch_.lowest_guide + I32{found[item]}; });
+  }
+
   template <class T>
   SERRATE_INLINE void rank() const {
     using Position = std::make_unsigned_t<T>;
@@ -238,17 +254,19 @@ class Interpreter {
     const auto* words = static_cast<const U64*>(packed.address);
     const auto* totals = static_cast<const I64*>(program_.operands[instruction_.c()].address);
     const auto last = static_cast<Position>(packed.value - 1);
-    const auto bit = a<Position>();
-    const auto count = [&](int k) {
-      const Position word = smaller<Position>(bit[k] / 64, last);
-      return static_cast<T>(totals[word] + popcount(words[word] & ~(~U64{0} << bit[k] % 64)));
+    const auto before = [&](Position bit) {
+      const Position word = smaller<Position>(bit / 64, last);
+      return static_cast<T>(totals[word] + popcount(words[word] & ~(~U64{0} << bit % 64)));
     };
     if constexpr (has_lookups<Position>) {
-      machine_.write_vectors(instruction_.result(), count, [&](int k, T* to) {
-        return Machine::Lookups::rank(words, totals, last, bit + k, to);
-      });
+      const auto bit = a<Position>();
+      machine_.write_vectors(
+          instruction_.result(), [&](int k) { return before(bit[k]); },
+          [&](int k, T* to) { return Machine::Lookups::rank(words, totals, last, bit + k, to); });
     } else {
-      give(count);
+      // For all of a thread's items at once, this would need more registers than any other.
+      machine_.template transform<T>(instruction_.result(), instruction_.a(), instruction_.a(),
+                                     [&](T bit, T) { return before(static_cast<Position>(bit)); });
     }
   }
 
@@ -352,10 +370,20 @@ class Interpreter {
     if constexpr (op == Op::remainder && Machine::template shortens_remainder<T>) {
       if (try_short_remainder(a<T>(), b<T>())) return;
     }
-    if constexpr (abi::traits_of(op).cost > 1) {
+    if constexpr (op == Op::divide && sizeof(T) == 8 && Machine::has_few_registers) {
+      // The function that this may call has no room beside all of a thread's items.
+      const bool has_b = instruction_.b() != abi::Instruction::constant;
+      machine_.template transform<T>(
+          instruction_.result(), instruction_.a(), has_b ? instruction_.b() : instruction_.a(),
+          [=, given = constant<T>()](T x, T y) { return apply<op>(x, has_b ? y : given); });
+    } else if constexpr (abi::traits_of(op).cost > 1) {
       const abi::Slot second = is_unary ? instruction_.a() : instruction_.b();
-      machine_.template transform<T>(instruction_.result(), instruction_.a(), second,
-                                     [](T x, T y) { return apply<op>(x, y); });
+      if constexpr (HasMaths<Machine, op, T>) {
+        machine_.template call_maths<op, T>(instruction_.result(), instruction_.a(), second);
+      } else {
+        machine_.template transform<T>(instruction_.result(), instruction_.a(), second,
+                                       [](T x, T y) { return apply<op>(x, y); });
+      }
     } else {
       const auto x = a<T>();
       if (takes_constant && instruction_.b() == abi::Instruction::constant) {

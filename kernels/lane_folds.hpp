@@ -8,7 +8,7 @@
 
 #include "kernels/cpu_vector.hpp"
 #include "kernels/fold.hpp"
-#include "kernels/range_tree.hpp"
+#include "kernels/range_folds.hpp"
 
 namespace serrate::kernels {
 
@@ -19,15 +19,13 @@ struct LaneMonoid : CpuVector<T> {
   using Values = typename Vector::Values;
   using M = Monoid<fold, T, int>;
 
-  static constexpr bool seeks_extreme = fold != Fold::sum && fold != Fold::product;
-
   static auto beats(Values challengers, Values holders) {
     return ~Vector::are_nan(holders) & (M::seeks_low ? Vector::not_at_least(challengers, holders)
                                                      : Vector::not_at_least(holders, challengers));
   }
 
   static Values append(Values a, Values b) {
-    if constexpr (seeks_extreme) {
+    if constexpr (M::seeks_extreme) {
       return Vector::choose(beats(b, a), b, a);
     } else if constexpr (fold == Fold::sum) {
       return bit_cast<Values>(Vector::wrapping(a) + Vector::wrapping(b));
@@ -37,7 +35,7 @@ struct LaneMonoid : CpuVector<T> {
   }
 };
 
-template <Fold fold, class T, class Team>
+template <Fold fold, class T>
 class LaneFolds {
   using M = Monoid<fold, T, int>;
   using L = LaneMonoid<fold, T>;
@@ -49,10 +47,8 @@ class LaneFolds {
   static constexpr int lists = 4;
   using Result = std::conditional_t<M::locates, Index, T>;
 
-  LaneFolds(const Team& team, const void* values, int items)
-      : tree_(team, values, items, nullptr),
-        values_(static_cast<const T*>(values)),
-        items_(items) {}
+  LaneFolds(const void* values, int items)
+      : ranges_(values), values_(static_cast<const T*>(values)), items_(items) {}
 
   /// Folds the lists that `bounds` encloses, each in a lane and in order. Gives false, and does
   /// nothing, if one is long or a vector would reach past the tile.
@@ -79,10 +75,10 @@ class LaneFolds {
 
   /// Folds one range. An extreme does not depend on the order, so the lanes share its items.
   [[gnu::noinline]] typename M::State operator()(int begin, int end) const {
-    if constexpr (!L::seeks_extreme) {
-      return tree_(begin, end);
+    if constexpr (!M::seeks_extreme) {
+      return ranges_.alone(begin, end);
     } else {
-      if (end - begin < lanes || std::is_same_v<T, std::int64_t>) return tree_(begin, end);
+      if (end - begin < lanes || std::is_same_v<T, std::int64_t>) return ranges_.alone(begin, end);
       Values best = L::load(values_ + end - lanes);
       Words nans = L::are_nan(best);
       for (int i = begin; i < end - lanes; i += lanes) {
@@ -90,13 +86,13 @@ class LaneFolds {
         best = (M::seeks_low ? items < best : items > best) ? items : best;
         nans |= L::are_nan(items);
       }
-      if ((nans[0] | nans[1] | nans[2] | nans[3]) != 0) return tree_(begin, end);
+      if ((nans[0] | nans[1] | nans[2] | nans[3]) != 0) return ranges_.alone(begin, end);
       T value = best[0];
       for (int i = 1; i < lanes; ++i) {
         value = M::seeks_low ? smaller<T>(value, best[i]) : larger<T>(value, best[i]);
       }
       // Of two zeros, the first wins whatever their signs.
-      if (std::is_floating_point_v<T> && value == 0) return tree_(begin, end);
+      if (std::is_floating_point_v<T> && value == 0) return ranges_.alone(begin, end);
       const T* found = M::locates ? std::find(values_ + begin, values_ + end, value) : values_;
       return M::of(value, static_cast<int>(found - values_));
     }
@@ -144,7 +140,7 @@ class LaneFolds {
     }
   };
 
-  RangeTree<M, T, Team> tree_;
+  RangeFolds<M, T> ranges_;
   const T* values_;
   int items_;
 };

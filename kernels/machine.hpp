@@ -24,6 +24,8 @@ class CellMachine {
 
  public:
   static constexpr int width = Threads * Items;
+  static constexpr bool is_plain = requires { Shape::is_plain; };
+  static constexpr bool has_few_registers = true;
   /// Whether to try a remainder without `fmod`.
   template <class T>
   static constexpr bool shortens_remainder = std::is_same_v<T, float>;
@@ -142,11 +144,14 @@ class CellMachine {
 };
 
 /// One thread holds the whole tile, in arrays that stay in its first-level cache, and each
-/// instruction is a loop that the compiler vectorises.
-template <int Items, class VectorLookups = void>
+/// instruction is a loop that the compiler vectorises, or else one of `Maths`: if
+/// `Maths::has<op, T>`, then `Maths::apply(op, a, b, to, count)` takes whole vectors.
+template <int Items, class Maths, class VectorLookups = void>
 class ArrayMachine {
  public:
   static constexpr int width = Items;
+  static constexpr bool is_plain = false;
+  static constexpr bool has_few_registers = false;
   template <class T>
   static constexpr bool shortens_remainder = std::is_floating_point_v<T>;
   /// An instruction set's way to gather or rank a whole vector at once, if it has one.
@@ -156,8 +161,7 @@ class ArrayMachine {
     return static_cast<std::size_t>(slots) * slot_bytes;
   }
 
-  // Whole vectors only: a scalar remainder loop would call other maths functions, and a value's
-  // last bit would then depend on its position.
+  // Whole vectors only, so that no instruction needs a scalar loop for the rest.
   SERRATE_INLINE ArrayMachine(void* scratch, int /*rank*/, int count)
       : scratch_(static_cast<std::byte*>(scratch)), vectors_(divide_up(count, vector_items)) {}
 
@@ -191,6 +195,12 @@ class ArrayMachine {
   SERRATE_INLINE void transform(abi::Slot result, abi::Slot a, abi::Slot b,
                                 const Function& function) const {
     write(result, [&, x = slot<T>(a), y = slot<T>(b)](int k, int) { return function(x[k], y[k]); });
+  }
+
+  template <abi::Op op, class T>
+    requires Maths::template
+  has<op, T> SERRATE_INLINE void call_maths(abi::Slot result, abi::Slot a, abi::Slot b) const {
+    Maths::apply(op, slot<T>(a), slot<T>(b), slot<T>(result), padded());
   }
 
   template <class Function>

@@ -27,9 +27,8 @@ struct Primitive<Launcher, abi::Map> {
     // A GPU cannot start small teams as fast as a light program ends them.
     constexpr Index plenty = 32 * Launcher::enough_teams * Team::Machine::width;
     const int tile_items = Team::Machine::width * (job.items > plenty ? 2 : 1);
-    launcher.template tiles<Team>("serrate::map", divide_up<Index>(job.items, tile_items),
-                                  Team::Machine::scratch_bytes(job.program.slots),
-                                  MapTile{job, tile_items});
+    interpret_tiles<Team>(launcher, "serrate::map", divide_up<Index>(job.items, tile_items), 0,
+                          job.program, MapTile{job, tile_items});
   }
 };
 

@@ -27,6 +27,14 @@ struct PathTile {
   Index first_item;
   int lists;
   int items;
+
+  /// Takes in up to `most` of the items before the tile, and gives their number.
+  SERRATE_INLINE int reach_back(int most) {
+    const auto lead = static_cast<int>(smaller<Index>(first_item, most));
+    first_item -= lead;
+    items += lead;
+    return lead;
+  }
 };
 
 class MergePath {
@@ -58,7 +66,8 @@ class MergePath {
   SERRATE_INLINE static Index tiles(const abi::Segments& segments) {
     return divide_up<Index>(segments.items + segments.lists, tile_steps);
   }
-  SERRATE_INLINE Index tiles() const { return tiles(segments_); }
+  SERRATE_INLINE Index tiles() const { return tiles_; }
+  SERRATE_INLINE Index items() const { return segments_.items; }
   SERRATE_INLINE Index lists() const { return segments_.lists; }
   SERRATE_INLINE Index start(Index list) const { return segments_.start(list); }
 
@@ -77,26 +86,66 @@ class MergePath {
     return {first, begin - first, lists, static_cast<int>(end - begin) - lists};
   }
 
+  /// Calls `function(i, start)` for each list that ends in the tile, with the start of the next
+  /// list, counted from the tile's first item.
+  template <class Team, class Function>
+  SERRATE_INLINE void each_start(const Team& team, const PathTile& tile,
+                                 const Function& function) const {
+    const auto give = [&, first = tile.first_item](int i, Index start) {
+      function(i, static_cast<int>(start - first));
+    };
+    if (segments_.offsets == nullptr) {
+      SERRATE_NO_UNROLL
+      for (int i = team.rank(); i < tile.lists; i += Team::size)
+        give(i, (tile.first_list + i + 1) * segments_.width);
+      return;
+    }
+    const Index* offsets = segments_.offsets + tile.first_list + 1;
+    if constexpr (Team::size == 1) {
+      for (int i = 0; i < tile.lists; i += 8) prefetch_after(offsets + tile.lists + i, 0);
+      for (int i = 0, lists = tile.lists; i < lists; ++i) give(i, offsets[i]);
+      return;
+    }
+    // A GPU's thread starts several loads before it waits for one.
+    constexpr int each = 512 / Team::size;
+    SERRATE_NO_UNROLL
+    for (int i = team.rank(); i < tile.lists; i += each * Team::size) {
+      Index held[each];
+      SERRATE_UNROLL
+      for (int k = 0; k < each; ++k)
+        held[k] = k * Team::size < tile.lists - i ? (offsets + i)[k * Team::size] : 0;
+      SERRATE_UNROLL
+      for (int k = 0; k < each; ++k) {
+        if (k * Team::size < tile.lists - i) give(i + k * Team::size, held[k]);
+      }
+    }
+  }
+
   /// Writes where each of the tile's lists starts and, last, where the tile ends, counted from its
   /// first item: `tile.lists + 2` bounds, of which the final two enclose an unfinished list.
   template <class Team>
   SERRATE_INLINE void load_bounds(const Team& team, const PathTile& tile,
                                   std::uint16_t* bounds) const {
-    const auto fill = [&](const auto& start_of) {
-      share(team, tile.lists, [&](int i) {
-        bounds[i + 1] =
-            static_cast<std::uint16_t>(start_of(tile.first_list + i + 1) - tile.first_item);
-      });
-    };
-    if (segments_.offsets != nullptr) {
-      fill([offsets = segments_.offsets](Index list) { return offsets[list]; });
-    } else {
-      fill([width = segments_.width](Index list) { return list * width; });
-    }
+    each_start(team, tile,
+               [&](int i, int start) { bounds[i + 1] = static_cast<std::uint16_t>(start); });
     if (team.rank() == 0) {
       bounds[0] = 0;
       bounds[tile.lists + 1] = static_cast<std::uint16_t>(tile.items);
     }
+  }
+
+  /// The same for a tile that reaches back by `lead` items. If the first list starts among those
+  /// and ends in the tile, it is taken whole. Otherwise it starts after them, and `bounds[-1]` is
+  /// set.
+  template <class Team>
+  SERRATE_INLINE void load_reaching_bounds(const Team& team, const PathTile& tile, int lead,
+                                           std::uint16_t* bounds) const {
+    const Index first = team.rank() == 0 ? start(tile.first_list) : 0;
+    load_bounds(team, tile, bounds);
+    if (team.rank() != 0) return;
+    const bool is_whole = first >= tile.first_item && tile.lists > 0;
+    bounds[-1] = is_whole ? 0 : 1;
+    bounds[0] = static_cast<std::uint16_t>(is_whole ? first - tile.first_item : lead);
   }
 
   /// Sends for the offsets of a later tile, and for its `values` unless they are null.
@@ -104,7 +153,7 @@ class MergePath {
   SERRATE_INLINE void read_ahead(const Team& team, Index number, const void* values,
                                  int item_bytes) const {
     if constexpr (Team::items_ahead > 0) {
-      const Index later = number + Team::items_ahead / tile_steps;
+      const Index later = number + 3 * Team::items_ahead / tile_steps;
       if (team.rank() != Team::size - 1 || later >= tiles()) return;
       const PathTile tile = (*this)[later];
       if (segments_.offsets != nullptr) {
@@ -128,8 +177,28 @@ class MergePath {
     SERRATE_INLINE void operator()(Index tile) const {
       const Index step = tile * tile_steps;
       Range lists = candidates(step);
+      while (lists.end - lists.begin > shared_span) halve(lists, step);
+      close_in(lists, step);
       while (lists.begin < lists.end) halve(lists, step);
       first_lists[tile] = lists.begin;
+    }
+
+    /// Neighbouring searches share their probes down to about so many lists, and each later probe
+    /// would miss the cache.
+    static constexpr Index shared_span = 1024;
+
+    /// Probes on both sides of where lists of equal length would put the step.
+    SERRATE_INLINE void close_in(Range& lists, Index step) const {
+      constexpr Index margin = 8;
+      if (lists.end - lists.begin <= 4 * margin) return;
+      const Index low = segments.offsets[lists.begin] + lists.begin;
+      const Index high = segments.offsets[lists.end] + lists.end;
+      const float part = static_cast<float>(step - low) / static_cast<float>(high - low);
+      const Index guess =
+          lists.begin + static_cast<Index>(part * static_cast<float>(lists.end - lists.begin));
+      for (const Index probe : {guess - margin, guess + margin}) {
+        if (probe >= lists.begin && probe < lists.end) narrow(lists, probe, step);
+      }
     }
 
     /// A CPU thread takes several searches in turns, so that their cache misses overlap.
@@ -155,18 +224,21 @@ class MergePath {
     }
 
     SERRATE_INLINE void halve(Range& lists, Index step) const {
-      const Index middle = lists.begin + (lists.end - lists.begin) / 2;
-      if (segments.offsets[middle + 1] + middle < step) {
-        lists.begin = middle + 1;
+      narrow(lists, (lists.begin + lists.end) >> 1, step);
+    }
+
+    SERRATE_INLINE void narrow(Range& lists, Index probe, Index step) const {
+      if (segments.offsets[probe + 1] + probe < step) {
+        lists.begin = probe + 1;
       } else {
-        lists.end = middle;
+        lists.end = probe;
       }
     }
   };
 
   /// `first_lists` is what `Search` writes if the path `searches`, and otherwise null.
   SERRATE_INLINE MergePath(const abi::Segments& segments, Index* first_lists)
-      : segments_(segments), first_lists_(first_lists) {}
+      : segments_(segments), first_lists_(first_lists), tiles_(tiles(segments)) {}
 
   SERRATE_INLINE bool searches() const { return segments_.offsets != nullptr && tiles() > 1; }
 
@@ -179,6 +251,7 @@ class MergePath {
 
   abi::Segments segments_;
   Index* first_lists_;
+  Index tiles_;
 };
 
 }  // namespace serrate::kernels

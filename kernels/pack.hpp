@@ -39,10 +39,9 @@ struct Primitive<Launcher, abi::Pack> {
 
   static void run(const Launcher& launcher, const abi::Pack& job, void* /*workspace*/) {
     const PackTile kernel{job};
-    launcher.tiles("serrate::pack", divide_up<Index>(kernel.bits(), PackTile::tile_items),
-                   Carver::bytes<std::uint8_t>(PackTile::tile_items) +
-                       Launcher::Team::Machine::scratch_bytes(job.program.slots),
-                   kernel);
+    interpret_tiles<typename Launcher::Team>(
+        launcher, "serrate::pack", divide_up<Index>(kernel.bits(), PackTile::tile_items),
+        Carver::bytes<std::uint8_t>(PackTile::tile_items), job.program, kernel);
   }
 };
 

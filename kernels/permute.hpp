@@ -11,7 +11,7 @@ namespace serrate::kernels {
 
 template <class Word>
 struct PermuteRuns {
-  static constexpr bool is_light = true;
+  static constexpr Load load = Load::light;
   static constexpr Index run_items = abi::Permute::run_items;
   static constexpr Index team_runs = 16;
 

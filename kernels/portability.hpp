@@ -29,9 +29,17 @@
 #ifndef SERRATE_INLINE
 #define SERRATE_INLINE KOKKOS_FUNCTION inline __attribute__((always_inline))
 #endif
+// On AMD a call would save registers to scratch memory, and Clang inlines whatever it is told to.
+#ifdef __HIP_DEVICE_COMPILE__
+#define SERRATE_OUTLINE SERRATE_INLINE
+#else
 #define SERRATE_OUTLINE KOKKOS_FUNCTION __attribute__((noinline))
+#endif
 
 namespace serrate::kernels {
+
+/// How many registers a kernel needs: few, those of a plain program, or those of any program.
+enum class Load : std::uint8_t { light, plain, heavy };
 
 /// For atomics on an `Index` that is not negative. On any other 64-bit integer Kokkos 3.4 loops
 /// until an exchange succeeds, which takes milliseconds when many threads want one address.
@@ -53,6 +61,20 @@ SERRATE_INLINE int opaque(int value) {
   return value;
 }
 
+/// `count += a < b`, for which nvcc would spend a third instruction.
+template <class T>
+SERRATE_INLINE void count_if_less(int& count, T a, T b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(T) == sizeof(int)) {
+    asm("{ .reg .pred p; setp.lt.s32 p, %1, %2; @p add.s32 %0, %0, 1; }"
+        : "+r"(count)
+        : "r"(a), "r"(b));
+    return;
+  }
+#endif
+  count += int{a < b};
+}
+
 /// On a CPU, sends for the memory that lies `bytes` after `address`, which need not exist.
 SERRATE_INLINE void prefetch_after([[maybe_unused]] const void* address,
                                    [[maybe_unused]] int bytes) {
@@ -66,6 +88,23 @@ SERRATE_INLINE int popcount(std::uint64_t word) {
   return __popcll(word);
 #else
   return __builtin_popcountll(word);
+#endif
+}
+
+SERRATE_INLINE int popcount_narrow(std::uint32_t word) {
+#ifdef __CUDA_ARCH__
+  return __popc(word);
+#else
+  return __builtin_popcount(word);
+#endif
+}
+
+/// The number of the highest set bit of a word that is not zero.
+SERRATE_INLINE int highest_bit(std::uint32_t word) {
+#ifdef __CUDA_ARCH__
+  return 31 - __clz(static_cast<int>(word));
+#else
+  return 31 - __builtin_clz(word);
 #endif
 }
 

@@ -103,7 +103,7 @@ struct KeySpread {
 
 template <class Kind>
 struct SurveyKeys {
-  static constexpr bool is_light = true;
+  static constexpr Load load = Load::light;
 
   Parts parts;
   const typename Kind::Key* keys;

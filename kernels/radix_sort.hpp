@@ -14,11 +14,7 @@ namespace serrate::kernels {
 template <class Kind>
 struct RadixPass {
   using Key = typename Kind::Key;
-  /// Without an `order`, items are read as their own positions; and what is null is not written.
-  struct Side {
-    Key* keys;
-    abi::Positions order;
-  };
+  using Side = RadixSide<Key>;
 
   Parts parts;
   const Digits<Kind>* digits;
@@ -74,7 +70,7 @@ SERRATE_INLINE Index total_before(const Team& team, const Index* from, Index* to
 
 template <class Kind>
 struct CountDigits {
-  static constexpr bool is_light = true;
+  static constexpr Load load = Load::light;
 
   RadixPass<Kind> pass;
 
@@ -107,7 +103,7 @@ struct CountDigits {
 /// A team for each value of the digit.
 template <class Kind>
 struct TotalDigits {
-  static constexpr bool is_light = true;
+  static constexpr Load load = Load::light;
 
   RadixPass<Kind> pass;
 
@@ -133,9 +129,7 @@ struct MoveByDigit {
     if constexpr (Team::size == 1) {
       return Carver::bytes<Index>(values);
     } else {
-      using Tile = RadixTile<Team::size>;
-      return Carver::bytes<Index>(values) + Tile::scratch + Carver::bytes<Key>(Tile::items) +
-             Carver::bytes<std::int32_t>(pass.result.order.address != nullptr ? Tile::items : 0);
+      return RadixTile<Kind, Team>::scratch(pass.result.order.address != nullptr);
     }
   }
 
@@ -143,18 +137,15 @@ struct MoveByDigit {
   SERRATE_INLINE void operator()(const Team& team, Index part) const {
     if (!pass.is_needed()) return;
     const Digit<Kind> digit = pass.digit();
-    Carver carver = team.scratch();
-    // For each value of the digit, where this part's next such item goes.
-    auto* next = carver.take<Index>(digit.values());
-    total_before(team, pass.totals, next, digit.values());
-    team.barrier();
-    share(team, digit.values(), [&](int value) { next[value] += pass.count(value, part); });
     if constexpr (Team::size > 1) {
-      move_tiles(team, carver, digit, pass.parts[part], next);
-    } else if (pass.result.order.narrow) {
-      move_items<std::int32_t>(digit, part, next);
+      move_tiles(team, digit, part);
     } else {
-      move_items<Index>(digit, part, next);
+      // For each value of the digit, where this part's next such item goes.
+      auto* next = team.scratch().template take<Index>(digit.values());
+      total_before(team, pass.totals, next, digit.values());
+      for (int value = 0; value < digit.values(); ++value) next[value] += pass.count(value, part);
+      pass.result.order.narrow ? move_items<std::int32_t>(digit, part, next)
+                               : move_items<Index>(digit, part, next);
     }
   }
 
@@ -207,44 +198,24 @@ struct MoveByDigit {
   }
 
   template <class Team>
-  SERRATE_INLINE void move_tiles(const Team& team, Carver carver, Digit<Kind> digit, Range range,
-                                 Index* next) const {
-    using Tile = RadixTile<Team::size>;
-    const Tile tile(carver);
-    Key* keys = carver.take<Key>(Tile::items);
-    auto* positions = static_cast<std::int32_t*>(carver.rest());
-    const Key* from = pass.keys();
-    const abi::Positions order = pass.order();
+  SERRATE_INLINE void move_tiles(const Team& team, Digit<Kind> digit, Index part) const {
+    using Tile = RadixTile<Kind, Team>;
+    const int value = team.rank();
+    const bool occurs = value < digit.values();
+    const Index before = team.sum_before(occurs ? pass.totals[value] : 0);
+    Tile tile(team, digit, occurs ? before + pass.count(value, part) : 0);
+    const RadixSide<const Key> from{pass.keys(), pass.order()};
     const Side to = pass.after(pass.number);
-    const bool stages_order = order.address != nullptr && order.narrow;
-
+    const Range range = pass.parts[part];
     for (Index first = range.begin; first < range.end; first += Tile::items) {
-      const auto count = static_cast<int>(smaller<Index>(Tile::items, range.end - first));
-      copy_tile<Tile::items>(team, count, keys, from + first);
-      if (stages_order) {
-        copy_tile<Tile::items>(team, count, positions,
-                               static_cast<const std::int32_t*>(order.address) + first);
+      const auto left = static_cast<int>(smaller<Index>(2 * Tile::items, range.end - first));
+      if (value == 0 && left > Tile::items)
+        team.prefetch(from.keys + first + Tile::items, (left - Tile::items) * sizeof(Key));
+      if (value == 0 && from.order.address != nullptr && from.order.narrow) {
+        team.prefetch(static_cast<const std::int32_t*>(from.order.address) + first,
+                      smaller(left, int{Tile::items}) * sizeof(std::int32_t));
       }
-      team.barrier();
-      tile.sort(team, count, digit.bits, [&](int item) { return digit(keys[item]); });
-      // While a tile is written, `next` is less the place in the tile at which each value starts.
-      share(team, count, [&](int i) {
-        if (i == 0 || tile.digit(i - 1) != tile.digit(i)) next[tile.digit(i)] -= i;
-      });
-      team.barrier();
-      share(team, count, [&](int i) {
-        const Index place = next[tile.digit(i)] + i;
-        const int item = tile.item(i);
-        if (to.keys != nullptr) to.keys[place] = keys[item];
-        if (to.order.address == nullptr) return;
-        to.order.set(place, stages_order               ? positions[item]
-                            : order.address != nullptr ? order[first + item]
-                                                       : first + item);
-      });
-      team.barrier();
-      share(team, count, [&](int i) {
-        if (i + 1 == count || tile.digit(i + 1) != tile.digit(i)) next[tile.digit(i)] += i + 1;
-      });
+      tile.move(from, to, first, smaller(left, int{Tile::items}));
     }
   }
 };
@@ -273,14 +244,17 @@ struct Primitive<Launcher, abi::RadixSort> {
 
  private:
   using Team = typename Launcher::Team;
+  using MovingTeam = typename Launcher::RadixTeam;
   using Widest = KeyKind<std::int64_t, false>;
   static constexpr int bits = Launcher::digit_bits;
   static constexpr int values = 1 << bits;
 
   /// A part has many items for each value of a digit, and fewer than a counter holds.
   static Parts parts_of(const abi::RadixSort& job) {
-    constexpr Index unit = Team::size == 1 ? 32 * values : radix_tile_items(Team::size);
-    constexpr Index most_units = INT32_MAX / unit;
+    const Index unit = Team::size == 1
+                           ? 32 * values
+                           : MovingTeam::size * radix_thread_items(abi::is_wide(job.lane) ? 8 : 4);
+    const Index most_units = INT32_MAX / unit;
     const Index units = divide_up(job.items, Launcher::enough_teams * unit);
     return {job.items, smaller(units, most_units) * unit};
   }
@@ -313,8 +287,8 @@ struct Primitive<Launcher, abi::RadixSort> {
                      CountDigits<Kind>{pass});
       launcher.tiles("serrate::radix::total", values, 0, TotalDigits<Kind>{pass});
       const MoveByDigit<Kind> move{pass};
-      launcher.tiles("serrate::radix::move", parts.count(), move.template scratch<Team>(values),
-                     move);
+      launcher.template tiles<MovingTeam>("serrate::radix::move", parts.count(),
+                                          move.template scratch<MovingTeam>(values), move);
     }
   }
 };

@@ -1,5 +1,5 @@
 // Segmented reduce. Each merge-path tile folds its lists from scratch, and a second pass joins
-// the lists that cross tiles. No atomic is used, so the order of every sum is fixed.
+// the long lists that cross tiles. No atomic is used, so the order of every sum is fixed.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 #include "kernels/fold.hpp"
 #include "kernels/lane_folds.hpp"
 #include "kernels/merge_path.hpp"
-#include "kernels/range_tree.hpp"
+#include "kernels/range_folds.hpp"
 #include "kernels/stored_items.hpp"
 
 namespace serrate::kernels {
@@ -23,8 +23,6 @@ struct Carry {
 struct Carries {
   Carry* heads;
   Carry* tails;
-  /// Null, or room for the first `longest_in_order` items of each tile, at eight bytes each.
-  void* first_items = nullptr;
 };
 
 template <class T>
@@ -32,7 +30,7 @@ using Widened = std::conditional_t<std::is_integral_v<T>, std::int64_t, double>;
 
 /// The items of a reduction, when a program computes them.
 struct ComputedItems {
-  static constexpr bool is_light = false;
+  static constexpr Load load = Load::heavy;
 
   abi::Program program;
 
@@ -52,30 +50,50 @@ struct StagedTile {
   Fold fold;
   abi::Lane lane;
   Index number;
+  /// With the items before it that have been staged too.
   PathTile tile;
+  /// Whether the first list starts before those, so that only its part in the tile is folded.
+  bool has_head;
   const void* values;
   const std::uint16_t* bounds;
-  void* totals;
+  /// Whether the values of a sum in `f64` are `float`.
+  bool are_narrow;
+  /// Whether `longest_in_order` items after the tile may be read.
+  bool has_margin;
 };
+
+/// A fold's result, given the length of its list.
+template <Fold f, class T>
+SERRATE_INLINE T finished(T value, Index count, bool averages) {
+  if constexpr (f == Fold::sum && std::is_same_v<T, double>) {
+    if (averages) return value / static_cast<double>(count);
+  }
+  return value;
+}
 
 /// Where a tile's results go.
 struct TileResults {
   void* results;
   Carries carries;
+  bool averages = false;
+  void* echo = nullptr;
+
+  template <class T>
+  SERRATE_INLINE void store(Index list, T result) const {
+    static_cast<T*>(results)[list] = result;
+    if (echo != nullptr) *static_cast<T*>(echo) = result;
+  }
 
   template <class Team>
   SERRATE_INLINE void fold_tile(const Team& team, const StagedTile& staged) const {
+    if constexpr (Team::size > 1) {
+      if (staged.are_narrow) return fold_together<Fold::sum, double, float>(team, staged);
+    }
     with_fold(staged.fold, staged.lane, [&]<Fold f, class T>(std::integral_constant<Fold, f>, T) {
       if constexpr (Team::size == 1) {
-        fold_alone<f, T>(team, *this, staged);
+        fold_alone<f, T, typename Team::InstructionSet>(*this, staged);
       } else {
-        using M = Monoid<f, T, int>;
-        const RangeTree<M, T, Team> tree(team, staged.values, staged.tile.items, staged.totals);
-        const bool has_carries = crosses();
-        SERRATE_NO_UNROLL
-        for (int i = team.rank(); i < staged.tile.lists + int{has_carries}; i += Team::size) {
-          fold_list<f, T>(staged, i, has_carries, tree);
-        }
+        fold_together<f, T, T>(team, staged);
       }
     });
   }
@@ -83,41 +101,76 @@ struct TileResults {
  private:
   SERRATE_INLINE bool crosses() const { return carries.tails != nullptr; }
 
-  template <Fold f, class T, class Team>
-  SERRATE_OUTLINE static void fold_alone(const Team& team, TileResults to, StagedTile staged) {
-    using Folds = LaneFolds<f, T, Team>;
-    const Folds folds(team, staged.values, staged.tile.items);
+  /// A short list takes a thread, and a long one that thread's whole group.
+  template <Fold f, class T, class Stored, class Team>
+  SERRATE_INLINE void fold_together(const Team& team, const StagedTile& staged) const {
+    const RangeFolds<Monoid<f, T, int>, Stored> folds(staged.values);
+    const int lists = staged.tile.lists + int{crosses()};
+    SERRATE_NO_UNROLL
+    for (int i = team.rank(); i - team.lane() < lists; i += Team::size) {
+      const int begin = i < lists ? staged.bounds[i] : 0;
+      const int end = i < lists ? staged.bounds[i + 1] : 0;
+      const bool is_long = end - begin > longest_in_order;
+      auto state = folds.in_order(begin, is_long ? begin : end);
+      SERRATE_NO_UNROLL
+      for (std::uint32_t left = team.lanes_where(is_long); left != 0;) {
+        const int lane = highest_bit(left);
+        left ^= 1U << lane;
+        auto folded = folds.together(team, team.from_lane(begin, lane), team.from_lane(end, lane));
+        folded.value = team.from_lane(folded.value, 0);
+        if constexpr (Monoid<f, T, int>::locates) folded.at = team.from_lane(folded.at, 0);
+        if (lane == team.lane()) state = folded;
+      }
+      if (i < lists) give<f, T>(staged, i, begin, end, state);
+    }
+  }
+
+  template <Fold f, class T, class InstructionSet>
+  SERRATE_OUTLINE static void fold_alone(TileResults to, StagedTile staged) {
+    using Folds = LaneFolds<f, T>;
+    const Folds folds(staged.values, staged.tile.items);
+    const std::uint16_t* bounds = staged.bounds;
     auto* results = static_cast<typename Folds::Result*>(to.results) + staged.tile.first_list;
     for (int i = 0; i < staged.tile.lists + int{to.crosses()};) {
-      const bool are_whole = i >= int{to.crosses()} && i + Folds::lists <= staged.tile.lists;
-      if (are_whole && folds.side_by_side(staged.bounds + i, results + i)) {
-        i += Folds::lists;
+      if constexpr (f == Fold::sum && std::is_same_v<T, float>) {
+        const int count = staged.tile.lists - i;
+        if (InstructionSet::sum_lists != nullptr && i == int{staged.has_head} && count >= 16 &&
+            staged.has_margin) {
+          std::uint16_t long_lists[tile_steps + 16];
+          const int left = InstructionSet::sum_lists(static_cast<const float*>(staged.values),
+                                                     bounds + i, count, results + i, long_lists);
+          for (int k = 0; k < left; ++k) {
+            const int list = i + long_lists[k];
+            results[list] = folds(bounds[list], bounds[list + 1]).value;
+          }
+          i += count;
+          continue;
+        }
+      }
+      const bool are_whole = i >= int{staged.has_head} && i + Folds::lists <= staged.tile.lists;
+      if (are_whole && folds.side_by_side(bounds + i, results + i)) {
+        for (const int last = i + Folds::lists; i < last; ++i)
+          results[i] = finished<f>(results[i], bounds[i + 1] - bounds[i], to.averages);
       } else {
-        to.fold_list<f, T>(staged, i++, to.crosses(), folds);
+        to.give<f, T>(staged, i, bounds[i], bounds[i + 1], folds(bounds[i], bounds[i + 1]));
+        ++i;
       }
     }
   }
 
-  template <Fold f, class T, class FoldRange>
-  SERRATE_INLINE void fold_list(const StagedTile& staged, int i, bool has_carries,
-                                const FoldRange& fold_range) const {
+  template <Fold f, class T>
+  SERRATE_INLINE void give(const StagedTile& staged, int i, int begin, int end,
+                           typename Monoid<f, T, int>::State state) const {
     using M = Monoid<f, T, int>;
     const PathTile& tile = staged.tile;
-    const int begin = staged.bounds[i];
-    const int end = staged.bounds[i + 1];
-    const auto state = fold_range(begin, end);
-    if (has_carries && (i == 0 || i == tile.lists)) {
+    if (i == tile.lists || (i == 0 && staged.has_head)) {
       Carry carry{bit_cast<std::int64_t>(Widened<T>{state.value}), INT64_MAX};
       if constexpr (M::locates) carry.at = begin == end ? INT64_MAX : tile.first_item + state.at;
-      if (i == tile.lists) {
-        carries.tails[staged.number] = carry;
-      } else {
-        carries.heads[staged.number] = carry;
-      }
+      (i == tile.lists ? carries.tails : carries.heads)[staged.number] = carry;
     } else if constexpr (M::locates) {
-      static_cast<Index*>(results)[tile.first_list + i] = begin == end ? -1 : state.at - begin;
+      store(tile.first_list + i, Index{begin == end ? -1 : state.at - begin});
     } else {
-      static_cast<T*>(results)[tile.first_list + i] = state.value;
+      store(tile.first_list + i, finished<f>(state.value, end - begin, averages));
     }
   }
 };
@@ -129,70 +182,70 @@ struct ReduceTile {
   abi::Lane lane;
   TileResults to;
   Items items;
+  /// As in `StagedTile`.
+  bool are_narrow = false;
 
-  static constexpr bool is_light = Items::is_light;
+  static constexpr Load load = Items::load;
 
-  SERRATE_INLINE int item_bytes() const { return abi::is_wide(lane) ? 8 : 4; }
+  SERRATE_INLINE int item_bytes() const { return abi::is_wide(lane) && !are_narrow ? 8 : 4; }
 
   std::size_t scratch() const {
-    return Carver::bytes<char>(Index{tile_steps} * item_bytes()) +
-           Carver::bytes<std::uint16_t>(MergePath::max_bounds) + Carver::bytes<Carry>(tree_nodes);
+    return Carver::bytes<char>(tile_bytes(item_bytes())) +
+           Carver::bytes<std::uint16_t>(MergePath::max_bounds + 1);
   }
 
   template <class Team>
   SERRATE_INLINE void operator()(const Team& team, Index number) const {
     Carver scratch = team.scratch();
-    void* staging = scratch.take<char>(Index{tile_steps} * item_bytes());
-    auto* bounds = scratch.take<std::uint16_t>(MergePath::max_bounds);
-    void* totals = scratch.take<Carry>(tree_nodes);
+    void* staging = scratch.take<char>(tile_bytes(item_bytes()));
+    auto* bounds = scratch.take<std::uint16_t>(MergePath::max_bounds + 1) + 1;
 
-    const PathTile tile = path[number];
-    path.read_ahead(team, number, items.address(), item_bytes());
+    // With these items, a short list lies whole in the tile in which it ends.
+    PathTile tile = path[number];
+    const int lead = tile.reach_back(longest_in_order);
     const void* values =
         items.stage(team, {tile.first_item, tile.items, staging}, item_bytes(), scratch.rest(),
-                    [=, &team, lists = path] { lists.load_bounds(team, tile, bounds); });
+                    [&] { path.load_reaching_bounds(team, tile, lead, bounds); });
+    path.read_ahead(team, number, items.address(), item_bytes());
     team.barrier();
-    if constexpr (!is_light) {
-      if (to.carries.first_items != nullptr && bounds[1] <= longest_in_order) {
-        auto* kept =
-            static_cast<std::uint32_t*>(to.carries.first_items) + 2 * longest_in_order * number;
-        share(team, bounds[1] * item_bytes() / 4,
-              [&](int i) { kept[i] = static_cast<const std::uint32_t*>(values)[i]; });
-      }
-    }
-    const StagedTile staged{fold, lane, number, tile, values, bounds, totals};
-    if constexpr (is_light) {
+    const StagedTile staged{fold,
+                            lane,
+                            number,
+                            tile,
+                            bounds[-1] != 0,
+                            values,
+                            bounds,
+                            load == Load::light && are_narrow,
+                            tile.first_item + tile.items + longest_in_order <= path.items()};
+    if constexpr (load == Load::light || Team::Machine::is_plain) {
       to.fold_tile(team, staged);
     } else {
       fold_out_of_line(team, to, staged);
     }
   }
 
-  /// With every fold and the interpreter in one function, nvcc stops inlining, and each thread then
-  /// copies the whole functor, program and all, to local memory.
+  /// With every fold and the whole interpreter in one function, nvcc stops inlining, and each
+  /// thread then copies the whole functor, program and all, to local memory.
   template <class Team>
   SERRATE_OUTLINE static void fold_out_of_line(Team team, TileResults results, StagedTile staged) {
     results.fold_tile(team, staged);
   }
 };
 
-/// Finishes the first list that ends in each tile. A thread joins a few carries by itself, and
-/// the whole team joins those of a list that spans many tiles.
+/// Finishes the first list that ends in each tile, unless the tile has. A thread joins a few
+/// carries by itself, and the whole team joins those of a list that spans many tiles.
 struct JoinCarries {
   MergePath path;
   Fold fold;
   abi::Lane lane;
-  void* results;
-  Carries carries;
-  /// Null if a program has computed the items.
-  const void* values;
+  TileResults to;
 
   static constexpr Index few = 32;
 
   template <class Team>
   static constexpr std::size_t scratch =
       Carver::bytes<Index>(Team::size) + Carver::bytes<Carry>(Team::size) +
-      Carver::bytes<std::uint32_t>(1);
+      Carver::bytes<std::uint32_t>(1) + Carver::bytes<std::uint16_t>(Team::size);
 
   template <class Team>
   SERRATE_INLINE void operator()(const Team& team, Index block) const {
@@ -205,10 +258,12 @@ struct JoinCarries {
   SERRATE_INLINE void join(const Team& team, Index first_tile) const {
     using M = Monoid<f, Widened<T>, Index>;
     using State = typename M::State;
+    const Carries& carries = to.carries;
     Carver scratch = team.scratch();
     auto* spans = scratch.take<Index>(Team::size);
     auto* parts = scratch.take<State>(Team::size);
     auto* long_lists = scratch.take<std::uint32_t>(1);
+    auto* owners = scratch.take<std::uint16_t>(Team::size);
     if (team.rank() == 0) *long_lists = 0;
     team.barrier();
     const auto read = [](Carry carry) { return M::of(bit_cast<Widened<T>>(carry.bits), carry.at); };
@@ -216,9 +271,10 @@ struct JoinCarries {
     const Index number = first_tile + team.rank();
     const PathTile tile = number < path.tiles() ? path[number] : PathTile{};
     const Index start = tile.lists > 0 ? path.start(tile.first_list) : 0;
-    const Index span = tile.lists > 0 ? number - (start + tile.first_list) / tile_steps : 0;
+    const bool has_head = tile.lists > 0 && start < tile.first_item - longest_in_order;
+    const Index span = has_head ? number - (start + tile.first_list) / tile_steps : 0;
     spans[team.rank()] = span;
-    if (span > few) team.increment(long_lists);
+    if (span > few) owners[team.increment(long_lists)] = static_cast<std::uint16_t>(team.rank());
     team.barrier();
 
     State state = M::identity();
@@ -226,46 +282,33 @@ struct JoinCarries {
       for (Index t = number - span; t < number; ++t)
         state = M::merge(state, read(carries.tails[t]));
     }
-    std::uint32_t left = *long_lists;
     SERRATE_NO_UNROLL
-    for (int owner = 0; left > 0; ++owner) {
+    for (std::uint32_t left = *long_lists; left > 0; --left) {
+      const int owner = owners[left - 1];
       const Index count = spans[owner];
-      if (count <= few) continue;
-      --left;
       const Carry* tails = carries.tails + first_tile + owner - count;
       State part = M::identity();
       SERRATE_UNROLL_16
       for (Index t = team.rank(); t < count; t += Team::size) part = M::merge(part, read(tails[t]));
       parts[team.rank()] = part;
       team.barrier();
-      if (team.rank() == owner) {
-        SERRATE_UNROLL_4
-        for (int i = 0; i < Team::size; ++i) state = M::merge(state, parts[i]);
+      SERRATE_NO_UNROLL
+      for (int half = Team::size / 2; half > 0; half /= 2) {
+        if (team.rank() < half)
+          parts[team.rank()] = M::merge(parts[team.rank()], parts[team.rank() + half]);
+        team.barrier();
       }
+      if (team.rank() == owner) state = parts[0];
       team.barrier();
     }
-    if (tile.lists == 0) return;
+    if (!has_head) return;
 
-    if constexpr (M::rounds) {
-      // A short list goes on item by item from where the tile before has left it.
-      const Index stop = path.start(tile.first_list + 1);
-      if (span > 0 && stop - start <= longest_in_order) {
-        const T* items = values != nullptr ? static_cast<const T*>(values) + tile.first_item
-                                           : static_cast<const T*>(carries.first_items) +
-                                                 8 / sizeof(T) * longest_in_order * number;
-        using Short = Monoid<f, T, int>;
-        auto folded = Short::of(static_cast<T>(state.value), 0);
-        for (int i = 0; i < stop - tile.first_item; ++i)
-          folded = Short::append(folded, Short::of(items[i], 0));
-        static_cast<T*>(results)[tile.first_list] = folded.value;
-        return;
-      }
-    }
     state = M::merge(state, read(carries.heads[number]));
     if constexpr (M::locates) {
-      static_cast<Index*>(results)[tile.first_list] = state.at == INT64_MAX ? -1 : state.at - start;
+      to.store(tile.first_list, state.at - start);
     } else {
-      static_cast<T*>(results)[tile.first_list] = static_cast<T>(state.value);
+      const Index count = path.start(tile.first_list + 1) - start;
+      to.store(tile.first_list, finished<f>(static_cast<T>(state.value), count, to.averages));
     }
   }
 };
@@ -275,14 +318,12 @@ struct Primitive<Launcher, abi::Reduce> {
   static std::size_t workspace(const abi::Reduce& job) {
     const Index tiles = MergePath::tiles(job.segments);
     if (tiles <= 1) return 0;
-    return MergePath::workspace(job.segments) + 2 * Carver::bytes<Carry>(tiles) +
-           (keeps_first_items(job) ? Carver::bytes<Index>(tiles * longest_in_order) : 0);
+    return MergePath::workspace(job.segments) + 2 * Carver::bytes<Carry>(tiles);
   }
 
-  static bool keeps_first_items(const abi::Reduce& job) {
-    const bool may_be_short =
-        job.segments.offsets != nullptr || job.segments.width <= longest_in_order;
-    return job.values == nullptr && rounds(job.fold, job.lane) && may_be_short;
+  /// A CPU's interpreter widens numbers faster than its folds would.
+  static const void* stored_values(const abi::Reduce& job) {
+    return job.values != nullptr || Launcher::Team::size == 1 ? job.values : job.narrow_values;
   }
 
   static void run(const Launcher& launcher, const abi::Reduce& job, void* block) {
@@ -292,21 +333,23 @@ struct Primitive<Launcher, abi::Reduce> {
     const Index tiles = path.tiles();
     Carries carries{};
     if (tiles > 1) carries = {workspace.take<Carry>(tiles), workspace.take<Carry>(tiles)};
-    if (tiles > 1 && keeps_first_items(job)) carries.first_items = workspace.rest();
 
-    const auto fold_tiles = [&]<class Items>(const Items& items, std::size_t slot_bytes) {
-      const ReduceTile<Items> kernel{path, job.fold, job.lane, {job.results, carries}, items};
-      launcher.tiles("serrate::reduce", tiles, kernel.scratch() + slot_bytes, kernel);
-    };
-    if (job.values != nullptr) {
-      fold_tiles(StoredItems{job.values}, 0);
+    const TileResults to{job.results, carries, job.averages, job.echo};
+    if (const void* values = stored_values(job); values != nullptr) {
+      const ReduceTile<StoredItems> kernel{path, job.fold, job.lane,
+                                           to,   {values}, values != job.values};
+      launcher.template tiles<typename Launcher::FoldTeam>("serrate::reduce", tiles,
+                                                           kernel.scratch(), kernel);
     } else {
-      fold_tiles(ComputedItems{job.program}, Team::Machine::scratch_bytes(job.program.slots));
+      const ReduceTile<ComputedItems> kernel{path, job.fold, job.lane, to, {job.program}};
+      interpret_tiles<Team>(launcher, "serrate::reduce", tiles, kernel.scratch(), job.program,
+                            kernel);
     }
     if (tiles <= 1) return;
-    launcher.tiles("serrate::reduce::join", divide_up<Index>(tiles, Team::size),
-                   JoinCarries::scratch<Team>,
-                   JoinCarries{path, job.fold, job.lane, job.results, carries, job.values});
+    using JoinTeam = typename Launcher::JoinTeam;
+    launcher.template tiles<JoinTeam>(
+        "serrate::reduce::join", divide_up<Index>(tiles, JoinTeam::size),
+        JoinCarries::scratch<JoinTeam>, JoinCarries{path, job.fold, job.lane, to});
   }
 };
 

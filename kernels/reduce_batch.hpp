@@ -38,7 +38,7 @@ struct ReduceBatchSearch {
 };
 
 struct ReduceBatchTile {
-  static constexpr bool is_light = true;
+  static constexpr Load load = Load::light;
 
   ReduceTable table;
 
@@ -70,7 +70,7 @@ struct ReduceBatchJoin {
     const abi::StoredReduce job = *found.job;
     const MergePath path = table.path_of(found.number);
     if (path.tiles() <= 1 || found.tile * TeamSize >= path.tiles()) return;
-    JoinCarries{path, job.fold, job.lane, job.results, table.carries_of(found.number), job.values}(
+    JoinCarries{path, job.fold, job.lane, {job.results, table.carries_of(found.number)}}(
         team, found.tile);
   }
 };
@@ -83,7 +83,7 @@ struct Primitive<Launcher, abi::ReduceBatch> {
   }
 
   static void run(const Launcher& launcher, const abi::ReduceBatch& batch, void* block) {
-    using Team = typename Launcher::Team;
+    using Team = typename Launcher::JoinTeam;
     ReduceTable table{{batch}, nullptr, {}};
     const Index tiles = table.tiles.count();
     Carver workspace(block);
@@ -94,10 +94,12 @@ struct Primitive<Launcher, abi::ReduceBatch> {
     if (crosses && batch.has_offsets) {
       launcher.items("serrate::reduces::merge_path", tiles, ReduceBatchSearch{table});
     }
-    launcher.tiles("serrate::reduces", tiles, ReduceBatchTile::scratch(), ReduceBatchTile{table});
+    launcher.template tiles<typename Launcher::FoldTeam>(
+        "serrate::reduces", tiles, ReduceBatchTile::scratch(), ReduceBatchTile{table});
     if (!crosses) return;
     const ReduceBatchJoin<Team::size> join{table, {batch}};
-    launcher.tiles("serrate::reduces::join", join.blocks.count(), JoinCarries::scratch<Team>, join);
+    launcher.template tiles<Team>("serrate::reduces::join", join.blocks.count(),
+                                  JoinCarries::scratch<Team>, join);
   }
 };
 

@@ -39,30 +39,53 @@ struct ScanTile {
   }
 };
 
-/// Each team takes a run of tiles, and first sums the totals of all the tiles before it.
+/// The totals of the tiles, and if those are many also the totals of spans of them.
+struct TileTotals {
+  static constexpr Index span_tiles = 256;
+
+  Index* of_tiles;
+  Index* of_spans;
+
+  /// Sums one whole span.
+  SERRATE_INLINE void operator()(Index span) const {
+    Index sum = 0;
+    SERRATE_UNROLL_16
+    for (int i = 0; i < span_tiles; ++i) sum = apply<Op::add>(sum, of_tiles[span * span_tiles + i]);
+    of_spans[span] = sum;
+  }
+
+  template <class Team>
+  SERRATE_INLINE Index before(const Team& team, Index tile) const {
+    const Index spans = of_spans != nullptr ? tile / span_tiles : 0;
+    const Index* rest = of_tiles + spans * span_tiles;
+    Index part = 0;
+    share(team, spans, [&](Index i) { part = apply<Op::add>(part, of_spans[i]); });
+    share(team, tile - spans * span_tiles, [&](Index i) { part = apply<Op::add>(part, rest[i]); });
+    const Index earlier = team.sum_before(part);
+    auto* shared = team.scratch().template take<Index>(1);
+    if (team.rank() == Team::size - 1) *shared = apply<Op::add>(earlier, part);
+    team.barrier();
+    return *shared;
+  }
+};
+
+/// Adds to each tile but the first the total of those before it.
 struct AddTileTotals {
   Index items;
   Index* totals;
-  const Index* tile_totals;
-  Index run;
+  TileTotals tile_totals;
 
   template <class Team>
   SERRATE_INLINE void operator()(const Team& team, Index block) const {
-    auto* shared = team.scratch().template take<Index>(1);
-    Index part = 0;
-    share(team, block * run, [&](Index tile) { part = apply<Op::add>(part, tile_totals[tile]); });
-    const Index before = team.sum_before(part);
-    if (team.rank() == Team::size - 1) *shared = before + part;
-    team.barrier();
-
-    Index base = *shared;
-    const Index last = smaller((block + 1) * run, divide_up<Index>(items, tile_steps));
-    for (Index tile = block * run; tile < last; ++tile) {
-      Index* to = totals + tile * tile_steps + 1;
-      const auto count = static_cast<int>(smaller<Index>(tile_steps, items - tile * tile_steps));
-      share(team, count, [&](int i) { to[i] = apply<Op::add>(to[i], base); });
-      base = apply<Op::add>(base, tile_totals[tile]);
+    const Index tile = block + 1;
+    Index* to = totals + tile * tile_steps + 1;
+    const auto count = static_cast<int>(smaller<Index>(tile_steps, items - tile * tile_steps));
+    if constexpr (Team::items_ahead > 0) {
+      if (team.rank() == 0) team.prefetch(to, count * sizeof(Index));
     }
+    const Index base = tile_totals.before(team, tile);
+    copy_tile<tile_steps>(team, count, to, to,
+                          [base](Index total) { return apply<Op::add>(total, base); });
   }
 };
 
@@ -73,20 +96,24 @@ struct Primitive<Launcher, abi::Scan> {
   }
 
   static std::size_t workspace(const abi::Scan& job) {
-    return tiles(job) > 1 ? Carver::bytes<Index>(tiles(job)) : 0;
+    const Index count = tiles(job);
+    return count > 1 ? Carver::bytes<Index>(count + count / TileTotals::span_tiles) : 0;
   }
 
   static void run(const Launcher& launcher, const abi::Scan& job, void* workspace) {
-    using Machine = typename Launcher::Team::Machine;
     const Index count = tiles(job);
     Index* tile_totals = count > 1 ? static_cast<Index*>(workspace) : nullptr;
-    launcher.tiles("serrate::scan", count,
-                   Carver::bytes<Index>(tile_steps) + Machine::scratch_bytes(job.program.slots),
-                   ScanTile{job, tile_totals});
+    interpret_tiles<typename Launcher::Team>(launcher, "serrate::scan", count,
+                                             Carver::bytes<Index>(tile_steps), job.program,
+                                             ScanTile{job, tile_totals});
     if (count == 1) return;
-    const Index run = divide_up(count, Launcher::enough_teams);
-    launcher.tiles("serrate::scan::add", divide_up(count, run), Carver::bytes<Index>(1),
-                   AddTileTotals{job.items, job.totals, tile_totals, run});
+    // Summing the spans takes a launch.
+    constexpr Index few_tiles = Launcher::Team::size == 1 ? 1024 : 4096;
+    const TileTotals totals{tile_totals, count > few_tiles ? tile_totals + count : nullptr};
+    if (count > few_tiles)
+      launcher.items("serrate::scan::spans", count / TileTotals::span_tiles, totals);
+    launcher.tiles("serrate::scan::add", count - 1, Carver::bytes<Index>(1),
+                   AddTileTotals{job.items, job.totals, totals});
   }
 };
 

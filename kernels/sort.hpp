@@ -1,36 +1,16 @@
 // Stable segmented sort: short blocks by counting in scratch, then merges of runs that double in
-// length. A list leaves the merges once it is one run, and starts in whichever of the two buffers
-// lets it end in the result.
+// length. A list leaves the merges once it is one run.
 #pragma once
 
 #include <cstdint>
+#include <limits>
+#include <type_traits>
 
 #include "kernels/key_order.hpp"
+#include "kernels/merge_runs.hpp"
 #include "kernels/tile_lists.hpp"
-#include "kernels/two_ended_merge.hpp"
 
 namespace serrate::kernels {
-
-/// `Key` is the signed integer of the keys' width.
-template <class Key, int BlockItems>
-struct SortState {
-  struct Side {
-    Key* keys;
-    abi::Positions order;
-  };
-
-  MergePath path;
-  Side result;
-  Side spare;
-
-  SERRATE_INLINE static int merges(Index length) {
-    int count = 0;
-    while (Index{BlockItems} << count < length) ++count;
-    return count;
-  }
-
-  SERRATE_INLINE Side side(int merges_left) const { return merges_left % 2 == 0 ? result : spare; }
-};
 
 /// Each item finds its place by counting the keys of its block that come before it. Blocks start
 /// where their lists do, so a tile also stages the keys just outside it.
@@ -39,10 +19,9 @@ struct SortBlocks {
   using State = SortState<Key, BlockItems>;
 
   State state;
-  const Key* keys;
   bool are_reals;
 
-  static constexpr bool is_light = sizeof(Key) == 4;
+  static constexpr Load load = sizeof(Key) == 4 ? Load::light : Load::heavy;
   static constexpr int window_items = tile_steps + 2 * BlockItems;
   static constexpr std::size_t scratch = TileLists::scratch + Carver::bytes<Key>(window_items);
 
@@ -50,7 +29,7 @@ struct SortBlocks {
   SERRATE_INLINE void operator()(const Team& team, Index number) const {
     Carver carver = team.scratch();
     Key* window = carver.take<Key>(window_items) + BlockItems;
-    state.path.read_ahead(team, number, keys, sizeof(Key));
+    state.path.read_ahead(team, number, state.given, sizeof(Key));
     TileLists lists(team, state.path, number, carver);
     const Index first = lists.tile.first_item;
     const Range all = lists.extent(state.path);
@@ -58,7 +37,7 @@ struct SortBlocks {
     const auto after =
         static_cast<int>(smaller<Index>(all.end - first, lists.tile.items + BlockItems));
     copy_tile<window_items>(
-        team, before + after, window - before, keys + first - before,
+        team, before + after, window - before, state.given + first - before,
         [reals = are_reals](Key key) { return reals ? order_of_real(key) : key; });
     if constexpr (Team::size == 1) {
       place_by_blocks(state, lists, all, window);
@@ -76,7 +55,6 @@ struct SortBlocks {
     for (int number = 0; number <= lists.tile.lists; ++number) {
       const Range list = lists.list(number, all);
       const int merges = State::merges(list.end - list.begin);
-      const typename State::Side to = state.side(merges);
       const Index skipped = larger<Index>(first - list.begin, 0) / BlockItems * BlockItems;
       for (Index begin = list.begin + skipped; begin < smaller(list.end, first + items);
            begin += BlockItems) {
@@ -93,10 +71,8 @@ struct SortBlocks {
           places[i] = place;
         }
         const auto last = static_cast<int>(smaller<Index>(count, first + items - begin));
-        for (auto i = static_cast<int>(larger<Index>(first - begin, 0)); i < last; ++i) {
-          to.order.set(begin + places[i], begin + i);
-          if (merges > 0) to.keys[begin + places[i]] = block[i];
-        }
+        for (auto i = static_cast<int>(larger<Index>(first - begin, 0)); i < last; ++i)
+          state.put(merges, begin + places[i], block[i], begin + i);
       }
     }
   }
@@ -105,106 +81,54 @@ struct SortBlocks {
   SERRATE_INLINE void place_by_items(const Team& team, const TileLists& lists, Range all,
                                      const Key* window) const {
     const Index first = lists.tile.first_item;
+    // Only the first and last lists can be too long for these, and only their blocks matter.
+    const auto lowest = -static_cast<int>((first - all.begin) & (BlockItems - 1));
+    const auto highest = static_cast<int>(smaller<Index>(all.end - first, window_items));
+    const Range first_list = lists.list(0, all);
+    const Range last_list = lists.list(lists.tile.lists, all);
+    const int first_merges = State::merges(first_list.end - first_list.begin);
+    const int last_merges = State::merges(last_list.end - last_list.begin);
     SERRATE_NO_UNROLL
     for (int item = team.rank(); item < lists.tile.items; item += Team::size) {
-      const Range list = lists.list_of(item, all);
-      const int begin = item - static_cast<int>((first + item - list.begin) & (BlockItems - 1));
-      const auto end = static_cast<int>(smaller<Index>(begin + BlockItems, list.end - first));
-      const Key key = window[item];
-      int place = begin;
-      SERRATE_UNROLL_4
-      for (int i = begin; i < end; ++i) {
-        place += int{window[i] < key} | (int{window[i] == key} & int{i < item});
-      }
-      const int merges = State::merges(list.end - list.begin);
-      const typename State::Side to = state.side(merges);
-      to.order.set(first + place, first + item);
-      if (merges > 0) to.keys[first + place] = key;
-    }
-  }
-};
-
-/// Each thread writes some consecutive places of one pass.
-template <class Key, int BlockItems>
-struct MergeRuns {
-  using State = SortState<Key, BlockItems>;
-  using Side = typename State::Side;
-
-  State state;
-  int pass;
-
-  static constexpr bool is_light = true;
-
-  template <class Team>
-  SERRATE_INLINE void operator()(const Team& team, Index number) const {
-    Carver carver = team.scratch();
-    const TileLists lists(team, state.path, number, carver);
-    const Range all = lists.extent(state.path);
-    const Index first = lists.tile.first_item;
-    const Index run = Index{BlockItems} << pass;
-    if (all.end - all.begin <= run) return;
-    team.barrier();
-
-    // The places are dealt out in rounds, so that a team's stores lie close together.
-    constexpr int stride = Team::size == 1 ? tile_steps : 4;
-    for (int item = team.rank() * stride; item < lists.tile.items; item += Team::size * stride) {
-      const Index last = first + smaller(item + stride, lists.tile.items);
-      int next = 0;
-      for (Index place = first + item; place < last;) {
-        next = lists.list_at(static_cast<int>(place - first), next);
-        const Range list = lists.list(next, all);
-        const int left = State::merges(list.end - list.begin) - pass;
-        if (left <= 0) {
-          place = list.end;
-          continue;
-        }
-        const Index begin = place - ((place - list.begin) & (2 * run - 1));
-        const Index end = smaller(begin + 2 * run, list.end);
-        const Index stop = smaller(end, last);
-        merge<Team>(state.side(left), state.side(left - 1), {begin, end}, smaller(begin + run, end),
-                    {place, stop});
-        place = stop;
-      }
+      const int number = lists.number_of(item);
+      const bool is_last = number == lists.tile.lists;
+      const int start = number == 0 ? lowest : lists.bound(number);
+      const int stop = is_last ? highest : lists.bound(number + 1);
+      const int begin = item - ((item - start) & (BlockItems - 1));
+      const int place =
+          begin + count_before(window + begin, smaller(BlockItems, stop - begin), item - begin);
+      const int merges = number == 0 ? first_merges
+                         : is_last   ? last_merges
+                                     : State::merges_within_tile(stop - start);
+      state.put(merges, first + place, window[item], first + item);
     }
   }
 
-  /// Where the first of two runs stands once they have filled the places before `place`.
-  SERRATE_INLINE static Index split(const Key* keys, Range both, Index middle, Index place) {
-    const Index diagonal = place + middle;
-    Index a = larger(both.begin, diagonal - both.end);
-    for (Index high = smaller(middle, place); a < high;) {
-      const Index probe = a + (high - a) / 2;
-      if (keys[probe] <= keys[diagonal - probe - 1]) {
-        a = probe + 1;
-      } else {
-        high = probe;
-      }
+  /// How many of `count` keys come before the one at `own`.
+  SERRATE_INLINE static int count_before(const Key* keys, int count, int own) {
+    using Bits = std::make_unsigned_t<Key>;
+    constexpr int batch = 8;
+    const Key key = keys[own];
+    // In the batches before its own, a key comes after its equals: after those below `key + 1`.
+    const int own_batch = own & -batch;
+    const auto next = static_cast<Key>(static_cast<Bits>(key) + 1);
+    int before = key == std::numeric_limits<Key>::max() ? own_batch : 0;
+    SERRATE_UNROLL
+    for (int k = 0; k < batch - 1; ++k) {
+      if (own_batch + k < own && (keys + own_batch)[k] == key) ++before;
     }
-    return a;
-  }
-
-  template <class Team>
-  SERRATE_INLINE static void merge(Side from, Side to, Range both, Index middle, Range wanted) {
-    Index a = split(from.keys, both, middle, wanted.begin);
-    Index b = wanted.begin + middle - a;
-    if constexpr (Team::size == 1) {
-      const Index a_end = split(from.keys, both, middle, wanted.end);
-      const auto run = [&]<class Position>(Position) {
-        merge_from_both_ends<Key, Position>({from.keys, static_cast<Position*>(from.order.address)},
-                                            {to.keys, static_cast<Position*>(to.order.address)},
-                                            {a, a_end}, {b, wanted.end + middle - a_end}, wanted);
-      };
-      from.order.narrow ? run(std::int32_t{}) : run(Index{});
-    } else {
-      for (Index place = wanted.begin; place < wanted.end; ++place) {
-        const bool first = b == both.end || (a < middle && from.keys[a] <= from.keys[b]);
-        const Index taken = first ? a : b;
-        a += Index{first};
-        b += Index{!first};
-        to.keys[place] = from.keys[taken];
-        to.order.set(place, from.order[taken]);
-      }
+    int done = 0;
+    SERRATE_NO_UNROLL
+    for (; done + batch <= count; done += batch) {
+      const Key limit = done < own_batch ? next : key;
+      SERRATE_UNROLL
+      for (int k = 0; k < batch; ++k) count_if_less(before, (keys + done)[k], limit);
     }
+    SERRATE_UNROLL
+    for (int k = 0; k < batch - 1; ++k) {
+      if (k < count - done) count_if_less(before, (keys + done)[k], key);
+    }
+    return before;
   }
 };
 
@@ -216,7 +140,8 @@ struct Primitive<Launcher, abi::Sort> {
     const Index items = job.longest > block_items ? job.segments.items : 0;
     return MergePath::workspace(job.segments) +
            2 * Carver::bytes<char>(items * (abi::is_wide(job.lane) ? 8 : 4)) +
-           Carver::bytes<char>(items * (job.order.narrow ? 4 : 8));
+           (job.order.address != nullptr ? 1 : 2) *
+               Carver::bytes<char>(items * (job.order.narrow ? 4 : 8));
   }
 
   static void run(const Launcher& launcher, const abi::Sort& job, void* block) {
@@ -231,18 +156,23 @@ struct Primitive<Launcher, abi::Sort> {
     using Blocks = SortBlocks<Key, block_items>;
     const Index items = job.segments.items;
     const int merges = State::merges(job.longest);
-    State state{MergePath::split(launcher, job.segments, workspace), {nullptr, job.order}, {}};
+    const MergePath path = MergePath::split(launcher, job.segments, workspace);
+    State state{path, static_cast<const Key*>(job.keys), static_cast<Key*>(job.sorted), job.order};
     if (merges > 0) {
-      state.result.keys = workspace.take<Key>(items);
-      state.spare.keys = workspace.take<Key>(items);
-      state.spare.order = {workspace.rest(), job.order.narrow};
+      const auto positions = [&] {
+        return abi::Positions{workspace.take<char>(items * (job.order.narrow ? 4 : 8)),
+                              job.order.narrow};
+      };
+      state.even = {workspace.take<Key>(items),
+                    job.order.address != nullptr ? job.order : positions()};
+      state.odd = {workspace.take<Key>(items), positions()};
     }
     const bool are_reals = job.lane == abi::Lane::f32 || job.lane == abi::Lane::f64;
     launcher.tiles("serrate::sort::blocks", state.path.tiles(), Blocks::scratch,
-                   Blocks{state, static_cast<const Key*>(job.keys), are_reals});
+                   Blocks{state, are_reals});
     for (int pass = 0; pass < merges; ++pass) {
-      launcher.tiles("serrate::sort::merge", state.path.tiles(), TileLists::scratch,
-                     MergeRuns<Key, block_items>{state, pass});
+      using Merge = MergeRuns<Key, block_items>;
+      launcher.tiles("serrate::sort::merge", path.tiles(), Merge::scratch, Merge{state, pass});
     }
   }
 };

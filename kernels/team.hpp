@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cstddef>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "kernels/interpreter.hpp"
@@ -79,7 +80,8 @@ SERRATE_INLINE void evaluate(const Team& team, const Program& program, Stretch s
   SERRATE_NO_UNROLL
   for (int done = 0; done < stretch.count; done += width) {
     const Stretch part{stretch.first + done, smaller(width, stretch.count - done),
-                       static_cast<char*>(stretch.staging) + std::ptrdiff_t{done} * item_bytes};
+                       static_cast<char*>(stretch.staging) + std::ptrdiff_t{done} * item_bytes,
+                       stretch.lowest_guide};
     team.interpret(program, part, slots);
   }
 }
@@ -104,12 +106,36 @@ class WideTeam {
   SERRATE_INLINE Carver scratch() const { return Carver(scratch_); }
   SERRATE_INLINE void barrier() const { member_.team_barrier(); }
 
-  /// The sum of the values of the threads of lower rank.
-  SERRATE_INLINE Index sum_before(Index value) const { return member_.team_scan(value); }
+  /// The sum of the integers of the threads of lower rank, which may wrap. This is also a barrier.
+  template <class T>
+  SERRATE_INLINE T sum_before(T value) const {
+    const auto bits = static_cast<std::make_unsigned_t<T>>(value);
+    return static_cast<T>(Shape::template sum_before<groups>(member_, bits));
+  }
 
-  /// Adds to a counter in the team's scratch.
-  SERRATE_INLINE static void increment(std::uint32_t* counter) {
-    Kokkos::atomic_fetch_add(counter, std::uint32_t{1});
+  // A team is made of groups of consecutive threads, its lanes. The whole group must make each of
+  // these calls, and only `group_barrier` orders its use of memory.
+  static constexpr int group_size = 32;
+  static constexpr int groups = Threads / group_size;
+  SERRATE_INLINE int group() const { return static_cast<unsigned>(rank()) / group_size; }
+  SERRATE_INLINE int lane() const { return static_cast<unsigned>(rank()) % group_size; }
+  SERRATE_INLINE void group_barrier() const { Shape::group_barrier(member_); }
+  /// Lanes count round and round.
+  template <class T>
+  SERRATE_INLINE T from_lane(T value, int lane) const {
+    return Shape::from_lane(member_, value, lane);
+  }
+  /// A bit for each lane.
+  SERRATE_INLINE std::uint32_t lanes_where(bool holds) const {
+    return Shape::lanes_where(member_, holds);
+  }
+  SERRATE_INLINE std::uint32_t lanes_alike(unsigned byte) const {
+    return Shape::lanes_alike(member_, byte);
+  }
+
+  /// Adds one to a counter in the team's scratch, and gives its value before.
+  SERRATE_INLINE static std::uint32_t increment(std::uint32_t* counter) {
+    return Kokkos::atomic_fetch_add(counter, std::uint32_t{1});
   }
 
   template <class Program>
@@ -122,17 +148,21 @@ class WideTeam {
   void* scratch_;
 };
 
-/// A kernel that interprets nothing may say so, and is then held to fewer registers, so that more
-/// of its loads are in flight.
+/// A kernel that interprets nothing may name a lesser `load`, and is then held to fewer registers,
+/// so that more of its loads are in flight.
 template <class Kernel>
-concept LightKernel = Kernel::is_light;
+inline constexpr Load load_of = Load::heavy;
+template <class Kernel>
+  requires requires { Kernel::load; }
+inline constexpr Load load_of<Kernel> = Kernel::load;
 
 /// Launches on an execution space with many threads to a team. `Shape` gives `threads`, the size
-/// of a team; `map_threads`, that of one whose threads share nothing; `items`, the items that a
-/// thread interprets at once; `resident(team_size, is_light)`, the teams whose registers should fit
-/// a multiprocessor together; `prefetch(from, bytes)`, which starts to bring memory into the cache,
-/// and `items_ahead`, how early to call it; and `submit(launch)`, which calls `launch` and checks
-/// for an error.
+/// of a team; `map_threads`, that of one whose threads share nothing; `fold_threads`, that of one
+/// which folds stored items; `items`, the items that a thread interprets at once;
+/// `resident(team_size, load)`, the teams whose registers should fit a multiprocessor together;
+/// `prefetch(from, bytes)`, which starts to bring memory into the cache, and `items_ahead`, how
+/// early to call it; the exchanges within a group; and `submit(launch)`, which calls `launch` and
+/// checks for an error.
 template <class Space, class Shape>
 class WideLauncher {
   using Member = typename Kokkos::TeamPolicy<Space>::member_type;
@@ -142,6 +172,19 @@ class WideLauncher {
   using TeamOf = WideTeam<Member, Threads, Shape>;
   using Team = TeamOf<Shape::threads>;
   using MapTeam = TeamOf<Shape::map_threads>;
+  using FoldTeam = TeamOf<Shape::fold_threads>;
+  /// One team joins all the parts of a huge list.
+  using JoinTeam = TeamOf<512>;
+  /// A thread for each value of a digit.
+  using RadixTeam = TeamOf<256>;
+
+  /// Teams whose interpreter has only the instructions of a plain program, and so few registers.
+  struct PlainShape : Shape {
+    static constexpr bool is_plain = true;
+  };
+  template <class Other>
+  using Plain =
+      std::conditional_t<Shape::has_plain_teams, WideTeam<Member, Other::size, PlainShape>, Other>;
 
   /// A block's programs need many slots, and most of its columns are short.
   struct BlockShape : Shape {
@@ -169,7 +212,8 @@ class WideLauncher {
              const Kernel& kernel) const {
     // Kokkos refuses a launch whose scratch lets fewer teams fit than the second bound says, and
     // on AMD that bound counts wavefronts. Few large teams cap the registers just as well.
-    constexpr int threads = TeamType::size * Shape::resident(TeamType::size, LightKernel<Kernel>);
+    constexpr Load load = TeamType::Machine::is_plain ? Load::plain : load_of<Kernel>;
+    constexpr int threads = TeamType::size * Shape::resident(TeamType::size, load);
     constexpr int teams = divide_up(threads, 1024);
     using Bounds = Kokkos::LaunchBounds<threads / teams, teams>;
     constexpr Index most = INT32_MAX / TeamType::size;  // HIP limits the threads of a grid.
@@ -207,6 +251,7 @@ class WideLauncher {
     SERRATE_INLINE void operator()(const Member& member) const {
       kernel(TeamType(member, aligned(member.team_shmem().get_shmem(scratch + alignment))),
              first + member.league_rank());
+      Shape::end_after_tile(member);
     }
   };
 
@@ -230,6 +275,7 @@ template <class Vectors>
 class SoloTeam {
  public:
   using Machine = typename Vectors::Machine;
+  using InstructionSet = Vectors;
   static constexpr int size = 1;
   static constexpr Index items_ahead = 0;
 
@@ -247,7 +293,7 @@ class SoloTeam {
   Carver scratch() const { return Carver(scratch_); }
   static void barrier() {}
   static Index sum_before(Index /*value*/) { return 0; }
-  static void increment(std::uint32_t* counter) { ++*counter; }
+  static std::uint32_t increment(std::uint32_t* counter) { return (*counter)++; }
   template <class Program>
   static void interpret(const Program& program, Stretch stretch, void* slots) {
     Vectors::interpret(abi::view_of(program), stretch, slots);
@@ -264,7 +310,12 @@ class SoloLauncher {
  public:
   using Team = SoloTeam<Vectors>;
   using MapTeam = Team;
+  using FoldTeam = Team;
+  using JoinTeam = Team;
+  using RadixTeam = Team;
   using BlockTeam = Team;
+  template <class Other>
+  using Plain = Other;
 
   static constexpr Index enough_teams = 128;
   static constexpr int sorted_by_counting = 32;
@@ -308,6 +359,15 @@ class SoloLauncher {
   Crew* crew_;
   std::atomic<Index>* launches_;
 };
+
+/// As `launcher.tiles`, for a kernel that runs `program`.
+template <class Team, class Launcher, class Kernel>
+void interpret_tiles(const Launcher& launcher, const std::string& label, Index count,
+                     std::size_t scratch, const abi::Program& program, const Kernel& kernel) {
+  scratch += Team::Machine::scratch_bytes(program.slots);
+  if (!program.is_plain) return launcher.template tiles<Team>(label, count, scratch, kernel);
+  launcher.template tiles<typename Launcher::template Plain<Team>>(label, count, scratch, kernel);
+}
 
 /// Specialised for each descriptor, with `workspace(job)` and `run(launcher, job, workspace)`.
 template <class Launcher, class Job>

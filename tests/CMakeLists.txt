@@ -1,5 +1,7 @@
 find_package(Catch2 3 REQUIRED)
 find_package(dlpack REQUIRED)
+find_package(Threads REQUIRED)
+link_libraries(Threads::Threads)
 
 # The structures of DLPack and of Arrow's C interfaces.
 add_library(exchange_headers INTERFACE)
@@ -17,7 +19,18 @@ target_link_libraries(serrate_tests PRIVATE serrate::serrate Catch2::Catch2WithM
 # The time goes into compiling the tests, not into running their own code.
 target_compile_options(serrate_tests PRIVATE -O0)
 serrate_compile_by_folder(serrate_tests ${sources})
-add_test(NAME serrate_tests COMMAND serrate_tests)
+if(SERRATE_SANITIZE STREQUAL thread)
+  # Its kernels run on one thread, so the long tests of kernels would show it nothing more.
+  add_test(NAME serrate_tests COMMAND serrate_tests "~[fusion]~[sort]~[cumulative]~[reduce]~[large]")
+else()
+  add_test(NAME serrate_tests COMMAND serrate_tests)
+endif()
+
+# By default the CPU runs its widest instruction set.
+foreach(set IN ITEMS baseline avx2)
+  add_test(NAME maths_in_${set} COMMAND serrate_tests "[maths]")
+  set_tests_properties(maths_in_${set} PROPERTIES ENVIRONMENT SERRATE_CPU_ISA=${set})
+endforeach()
 
 # The manual's C++ example is a test.
 set(manual "${PROJECT_SOURCE_DIR}/docs/asynchrony.md")
@@ -56,25 +69,27 @@ if(NOT SERRATE_SANITIZE STREQUAL thread)
                              -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
                              -DSERRATE_SANITIZE=${SERRATE_SANITIZE})
   # Left out are the tests of queues, pools and other libraries, and those that only count launches.
-  set(kernel_tests "~[memory]~[streams]~[stress]~[exchange]~[files]~[async_result]")
-  string(APPEND kernel_tests "~\"launches and readbacks*\"~\"one bad operation*\"")
+  set(kernel_tests "~[memory]~[streams]~[stress]~[exchange]~[files]~[async_result]~[maths]")
+  string(APPEND kernel_tests "~[large]~\"launches and readbacks*\"~\"one bad operation*\"")
   # An overrun shows in either order.
   set(orders forwards backwards)
+  set(shapes cuda hip)
   if(SERRATE_SANITIZE)
     set(orders backwards)
+    set(shapes hip)
   endif()
   foreach(order IN LISTS orders)
     add_test(NAME wide_teams_${order} COMMAND serrate_tests "${kernel_tests}")
     set_property(TEST wide_teams_${order} PROPERTY ENVIRONMENT SERRATE_WIDE_ORDER=${order}
                  "SERRATE_MODULE_PATH=${wide}/cuda:${wide}/hip:${SERRATE_MODULE_DIR}")
   endforeach()
-  # A wrong count on that device shows that its module is loaded, and that a race does not go unseen.
-  foreach(backend IN ITEMS cuda hip)
+  # A wrong sum on that device shows that its module is loaded, and that a race does not go unseen.
+  foreach(backend IN LISTS shapes)
     add_test(NAME wide_teams_miss_a_barrier_${backend}
-             COMMAND serrate_tests "histograms match plain loops across tile edges")
+             COMMAND serrate_tests "scans match plain loops across tile edges - std::int32_t")
     set_tests_properties(wide_teams_miss_a_barrier_${backend} PROPERTIES
       PASS_REGULAR_EXPRESSION "FAILED:.*with expansion:.*device := ${backend}:0"
-      ENVIRONMENT "SERRATE_MODULE_PATH=${wide}/${backend}:${SERRATE_MODULE_DIR};SERRATE_WIDE_SKIP=serrate::histogram@1")
+      ENVIRONMENT "SERRATE_MODULE_PATH=${wide}/${backend}:${SERRATE_MODULE_DIR};SERRATE_WIDE_SKIP=serrate::accumulate@4")
   endforeach()
 endif()
 

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "backends/cuda/tiles.hpp"
+#include "backends/gpu/lanes.hpp"
 #include "backends/gpu/submission.hpp"
 #include "kernels/team.hpp"
 
 namespace serrate::backend {
 
-struct CudaShape : CudaTiles, GpuSubmission {};
+struct CudaShape : CudaTiles, GpuLanes, GpuSubmission {};
 
 class Executor {
  public:

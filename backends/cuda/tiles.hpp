@@ -1,6 +1,8 @@
 // The shape of teams and tiles on NVIDIA GPUs. The tests run the same shape on the CPU.
 #pragma once
 
+#include <algorithm>
+
 #include "kernels/portability.hpp"
 #include "serrate/dtype.hpp"
 
@@ -10,14 +12,23 @@ struct CudaTiles {
   static constexpr int threads = 128;
   static constexpr int map_threads = 64;
   static constexpr int items = 8;
-  /// The teams that should fit a multiprocessor, which caps a thread at 40 registers or 80. With 64
-  /// the interpreter spills its loop counter.
-  static constexpr int resident(int team_size, bool is_light) {
-    return (is_light ? 1536 : 768) / team_size;
+  static constexpr int fold_threads = 64;
+  static constexpr bool has_plain_teams = true;
+  /// The teams that should fit a multiprocessor, which caps a thread at 40, 56 or 80 registers.
+  /// With fewer, either interpreter spills in its loop. Scratch lets no more than 16 tiles fit.
+  static constexpr int resident(int team_size, kernels::Load load) {
+    using enum kernels::Load;
+    if (load == light) return std::min(1536 / team_size, 16);
+    return (load == plain ? 1152 : 768) / team_size;
   }
 
-  /// Hopper can be asked for a whole range at once, which must be aligned.
-  static constexpr Index items_ahead = SERRATE_CUDA_ARCHITECTURE >= 90 ? 1 << 18 : 0;
+  /// From Hopper on, a GPU can be asked for a whole range at once, which must be aligned. Only
+  /// device code may depend on this, since one host code serves every architecture.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 900
+  static constexpr Index items_ahead = 0;
+#else
+  static constexpr Index items_ahead = 1 << 18;
+#endif
   SERRATE_INLINE static void prefetch([[maybe_unused]] const void* from,
                                       [[maybe_unused]] unsigned bytes) {
 #if __CUDA_ARCH__ >= 900

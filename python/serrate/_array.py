@@ -47,11 +47,13 @@ _MAY_BE_TIME = int | date | timedelta | None
 
 def _binary(name: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
     def forward(self: Lazy, other: ArrayLike) -> Any:
-        result = wrap(_core.ufunc(name, (self._handle, operand(other, self._handle))))
+        own = self._handle
+        result = wrap(_core.ufunc(name, (own, operand(other, own))))
         return inherited(result, (self, other)) if Attrs.are_in_use else result
 
     def reflected(self: Lazy, other: ArrayLike) -> Any:
-        result = wrap(_core.ufunc(name, (operand(other, self._handle), self._handle)))
+        own = self._handle
+        result = wrap(_core.ufunc(name, (operand(other, own), own)))
         return inherited(result, (other, self)) if Attrs.are_in_use else result
 
     return forward, reflected
@@ -544,13 +546,17 @@ class _Undelivered(Array, AsyncValue):
         raise self._error.with_traceback(None)
 
 
+#: Passes by `Lazy.__setattr__`.
+_set_handle = vars(Lazy)["_handle"].__set__
+
+
 def wrap(handle: _core.Handle) -> Any:
     """The Array, Record or AsyncValue for a handle."""
     kind: type[Lazy] = Array
     if not handle.ndim():
         kind = _Undecided if handle.is_undecided() else Record if handle.fields() else AsyncValue
     result = object.__new__(kind)
-    object.__setattr__(result, "_handle", handle)
+    _set_handle(result, handle)
     return result
 
 

@@ -17,6 +17,7 @@ ArrayLike: TypeAlias = Any
 Operand: TypeAlias = _core.Handle | _core.Scalar | float
 
 _WEAK = frozenset({bool, int, float})
+_PLAIN_INDEXES = frozenset({str, int, slice, type(None), type(...)})
 
 
 class HasHandle:
@@ -100,11 +101,13 @@ def names_fields(item: Any) -> bool:
 
 
 def slice_item(item: Any, beside: _core.Handle) -> Any:
+    if type(item) in _PLAIN_INDEXES:
+        return item
     if isinstance(item, HasHandle):
         return item._handle
     if isinstance(item, bool | np.bool_ | float | np.floating):
         raise errors.TypeError(f"a {type(item).__name__} cannot be an index")
-    if item is None or item is ... or isinstance(item, str | slice | int | np.integer):
+    if isinstance(item, str | int | np.integer):
         return item
     if isinstance(item, Mapping):
         raise errors.TypeError(

@@ -19,8 +19,8 @@ SliceItem to_slice_item(nb::handle item) {
   if (nb::isinstance<nb::str>(item)) return nb::cast<std::string>(item);
   if (nb::isinstance<Array>(item)) return nb::cast<Array>(item);
   if (nb::isinstance<nb::slice>(item)) {
-    return Range{to_bound(item.attr("start")), to_bound(item.attr("stop")),
-                 to_bound(item.attr("step")).value_or(1)};
+    const auto* range = reinterpret_cast<const PySliceObject*>(item.ptr());
+    return Range{to_bound(range->start), to_bound(range->stop), to_bound(range->step).value_or(1)};
   }
   if (item.is_none()) return new_axis;
   if (item.is(Py_Ellipsis)) return ellipsis;

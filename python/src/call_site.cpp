@@ -13,20 +13,27 @@ struct SourceFiles {
   /// The starts of the names of serrate's files, and of those of libraries that call it for a user.
   std::vector<std::string> skipped;
   std::set<std::string> names;
-  /// By a code object's own string, to which it holds a reference. Null for a skipped file.
-  std::unordered_map<PyObject*, const char*> seen;
 
-  const char* name_of(PyObject* filename) {
-    if (const auto known = seen.find(filename); known != seen.end()) return known->second;
+  struct Code {
+    /// Null for a skipped file.
+    const char* file;
+    /// By instruction, since Python finds a line by reading the code's table from its start.
+    std::unordered_map<int, int> lines{};
+  };
+  /// Holds a reference to each code object.
+  std::unordered_map<PyCodeObject*, Code> seen;
+
+  Code& about(PyCodeObject* code) {
+    if (const auto known = seen.find(code); known != seen.end()) return known->second;
     constexpr std::size_t most_seen = 4096;
     if (seen.size() == most_seen) forget();
     const auto encoded =
-        nb::steal<nb::bytes>(PyUnicode_AsEncodedString(filename, "utf-8", "replace"));
+        nb::steal<nb::bytes>(PyUnicode_AsEncodedString(code->co_filename, "utf-8", "replace"));
     const std::string name = encoded.c_str();
-    Py_INCREF(filename);
+    Py_INCREF(code);
     const auto starts = [&](const std::string& start) { return name.starts_with(start); };
-    return seen[filename] =
-               std::ranges::any_of(skipped, starts) ? nullptr : names.insert(name).first->c_str();
+    return seen[code] = {std::ranges::any_of(skipped, starts) ? nullptr
+                                                              : names.insert(name).first->c_str()};
   }
 
   void forget() {
@@ -39,6 +46,14 @@ SourceFiles& files() {
   return *instance;
 }
 
+int instruction_of(PyFrameObject* frame) {
+#if PY_VERSION_HEX >= 0x030b0000
+  return PyFrame_GetLasti(frame);
+#else
+  return frame->f_lasti;
+#endif
+}
+
 }  // namespace
 
 CallSite here() {
@@ -46,9 +61,13 @@ CallSite here() {
   while (frame.is_valid()) {
     auto* raw = reinterpret_cast<PyFrameObject*>(frame.ptr());
     PyCodeObject* code = PyFrame_GetCode(raw);
-    const char* name = files().name_of(code->co_filename);
+    SourceFiles::Code& known = files().about(code);
     Py_DECREF(code);
-    if (name != nullptr) return {name, PyFrame_GetLineNumber(raw)};
+    if (known.file != nullptr) {
+      const auto [line, is_new] = known.lines.try_emplace(instruction_of(raw));
+      if (is_new) line->second = PyFrame_GetLineNumber(raw);
+      return {known.file, line->second};
+    }
     frame = nb::steal(reinterpret_cast<PyObject*>(PyFrame_GetBack(raw)));
   }
   return {};

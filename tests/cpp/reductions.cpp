@@ -259,6 +259,14 @@ TEST_CASE("a scan carries across more tiles than one tile can summarise", "[cumu
   CHECK(all(cumsum(ones, std::nullopt) == local_index(flatten(ones)) + 1).get());
 }
 
+TEST_CASE("counts become offsets across thousands of tiles", "[large]") {
+  ON_EVERY_DEVICE();
+  constexpr Index lists = 1920 * 4097 + 7;
+  const Array ones = on(device, std::vector<std::int8_t>(lists, 1));
+  const Array numbers = local_index(ones);
+  CHECK(all(sum(unflatten(numbers, ones), 1) == numbers).get());
+}
+
 TEST_CASE("scans start again in each list, on any axis", "[cumulative]") {
   ON_EVERY_DEVICE();
   const Array x = on(device, "[[2,2,5],[],[1,-1]]");

@@ -65,6 +65,19 @@ def test_an_error_in_the_data_raises_at_each_read(lists, read):
     assert ak.firsts(lists).to_list() == [1, None, 3]
 
 
+def test_each_call_in_a_loop_names_its_own_line(lists):
+    lines = []
+    for index in (7, 8, 9):
+        first = lists[:, index]
+        second = lists[:, -index]
+        for result in (first, second):
+            with pytest.raises(IndexError) as caught:
+                result.to_list()
+            lines.append(caught.value.called_at)
+    assert lines == lines[:2] * 3
+    assert lines[0] != lines[1]
+
+
 def test_operators_and_ufuncs_name_the_callers_line(lists):
     other = ak.Array([[1, 2], [3], []], backend=lists.device)
     file, line = next_line()

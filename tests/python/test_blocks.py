@@ -102,7 +102,8 @@ def test_an_analysis_takes_a_few_launches_and_one_wait(device, passes):
     found, cost = counted(lambda: read(histograms(loaded)))
     np.testing.assert_allclose(found, expected_histograms(events), rtol=1e-9, atol=1e-9)
     assert cost["launches"] <= 8
-    assert (cost["size_readbacks"], cost["caller_waits"]) == (1, 1)
+    assert cost["size_readbacks"] == 1
+    assert cost["caller_waits"] <= 1
 
 
 def test_histograms_that_are_read_one_by_one_share_their_work(device, passes):
@@ -111,7 +112,8 @@ def test_histograms_that_are_read_one_by_one_share_their_work(device, passes):
     found, cost = counted(lambda: [result.to_list() for result in histograms(loaded)])
     assert found == read(histograms(loaded)).tolist()
     assert cost["launches"] <= 8
-    assert (cost["size_readbacks"], cost["caller_waits"]) == (1, 1)
+    assert cost["size_readbacks"] == 1
+    assert cost["caller_waits"] <= 1
 
 
 @pytest.mark.parametrize(

@@ -264,6 +264,30 @@ def test_what_is_left_out_has_no_gradient_even_if_its_own_is_infinite(function, 
     assert gradient_of(lambda x: ak.sum(function(x)), [0.0, -1.0, 4.0], device) == [0, 0, 0.25]
 
 
+def test_what_is_left_out_has_a_plain_zero_under_any_factor(device):
+    kept = ak.Array([True, False, True, False], backend=device)
+    x = ak.Array(np.float32([1, 2, 0.5, 3]), backend=device)
+
+    def overflowing(x):
+        return ak.sum(functools.reduce(lambda y, _: y * y, range(128), x[kept]))
+
+    for function in (lambda x: -ak.sum(x[kept]) - ak.sum((x * x)[kept]), overflowing):
+        left_out = ak.value_and_grad(function)(x)[1].to_numpy()[1::2]
+        assert left_out.tobytes() == np.zeros(2, np.float32).tobytes()
+
+
+def test_an_item_that_one_term_keeps_is_not_left_out_by_another(device):
+    first = ak.Array([True, False], backend=device)
+
+    def function(x):
+        y = np.sqrt(x)
+        return ak.sum(y[first]) + ak.sum(ak.where(x >= 0, y * y, 0))
+
+    slopes = ak.value_and_grad(function)(ak.Array([1.0, 0.0], backend=device))[1].to_list()
+    assert slopes[0] == 1.5
+    assert math.isnan(slopes[1])
+
+
 def test_variables_in_dicts_records_and_float32(device):
     x = ak.Array(np.float32([1, 2]), backend=device)
     records = ak.zip({"u": x, "v": x})

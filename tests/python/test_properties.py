@@ -269,7 +269,7 @@ def test_items_of_any_type_are_moved_as_python_moves_them(device, passes, seed):
 
 
 SETTINGS = [
-    *("-blocks,-cache", "-blocks,-batch", "-blocks,-keep"),
+    *("-blocks,-cache", "-blocks,-batch", "-blocks,-keep", "-blocks,-fuse,-carry"),
     *("block_rows=3", "block_rows=200,-narrow", "block_rows=64,-keep", "block_rows=64,-cache"),
 ]
 

@@ -23,6 +23,8 @@ class Assembler {
         if (input != Step::none) values_[input].last_read = i;
       }
     }
+    program_.is_plain = std::ranges::all_of(
+        steps_, [](const Step& step) { return abi::is_plain(step.op, step.lane); });
     for (int i = 0; i < count; ++i) {
       if (!steps_[i].is_constant) encode(i);
     }

@@ -7,6 +7,7 @@
 
 #include "evaluate/assembler.hpp"
 #include "evaluate/costs.hpp"
+#include "evaluate/fusing.hpp"
 #include "evaluate/primitives.hpp"
 #include "evaluate/sorting.hpp"
 
@@ -23,13 +24,13 @@ constexpr Index worth_keeping = 6;
 
 void Evaluator::finish(Node& node, Buffer buffer) {
   node.buffer = std::move(buffer);
-  node.inputs = {};
+  node.inputs.clear();
   node.payload.reset();
 }
 
 void Evaluator::finish(Node& size, Index value) {
   size.value = value;
-  size.inputs = {};
+  size.inputs.clear();
   size.payload.reset();
   size.resolved.store(true, std::memory_order_release);
 }
@@ -117,7 +118,18 @@ void Evaluator::visit(const NodePtr& node, Walk& walk, bool may_keep) {
     return;
   }
   if (node->buffer || std::exchange(node->visited, walk.number) == walk.number) return;
-  if (node->kind == Kind::primitive) return evaluate_primitive(node);
+  if (node->kind == Kind::primitive) {
+    const bool may_be_left = walk.guide != nullptr && (!*walk.guide || *walk.guide == node);
+    if (!may_be_left || !may_guide(*this, node, walk.items)) return evaluate_primitive(node);
+    *walk.guide = node;
+    return;
+  }
+  if (is_lone_mean(*this, *node)) {
+    const NodePtr sums = node->inputs[0];
+    return finish(*node, run_fold(*this, *sums, true));
+  }
+  if (Buffer shares = try_softmax(*this, *node)) return finish(*node, std::move(shares));
+  if (Buffer first = try_leading(*this, *node)) return finish(*node, std::move(first));
   resolve(node->start);
   if (node->kind == Kind::gather && try_carry(*node, walk)) return;
   // A shift or a fill adds no work, so the choice is left to what is under it.
@@ -131,8 +143,8 @@ void Evaluator::visit(const NodePtr& node, Walk& walk, bool may_keep) {
   for (std::size_t i = 0; i < node->inputs.size(); ++i) visit(NodePtr(node->inputs[i]), walk, true);
 }
 
-void Evaluator::prepare(std::span<const Root> roots, Index items) {
-  Walk walk{items, ++walks_};
+void Evaluator::prepare(std::span<const Root> roots, Index items, NodePtr* guide) {
+  Walk walk{items, ++walks_, guide};
   for (const Root& root : roots) {
     // A stored root is on its way to memory in any case.
     visit(root.value, walk, root.sink == Op::stage);
@@ -165,7 +177,8 @@ bool Evaluator::try_view(Node& node) {
   return true;
 }
 
-void Evaluator::materialize(std::span<const Column> columns, std::span<const Fault> faults) {
+void Evaluator::materialize(std::span<const Column> columns, std::span<const Fault> faults,
+                            bool are_results) {
   batch_if_wide(columns, faults);
   const Surveyed surveyed(*this);
   std::map<Index, std::vector<Root>> by_size;
@@ -193,8 +206,11 @@ void Evaluator::materialize(std::span<const Column> columns, std::span<const Fau
     }
   }
   for (auto& [items, roots] : by_size) {
-    prepare(roots, items);
-    run_map(std::move(roots), items);
+    // What follows an intermediate is likely to need the guide again, which would take a launch.
+    const bool may_be_guided = are_results || items >= launcher_->traits().costs.launch;
+    NodePtr guide;
+    prepare(roots, items, may_be_guided ? &guide : nullptr);
+    run_map(std::move(roots), items, guide);
   }
 }
 
@@ -206,7 +222,7 @@ void Evaluator::materialize_results(std::span<const Column> columns,
     if (is_pending(*node) && (node->kind == Kind::shift || node->kind == Kind::fill))
       parts.emplace_back(node, node->inputs[0]);
   }
-  materialize(columns, faults);
+  materialize(columns, faults, true);
   constexpr Index most_copied = 4096;
   for (const auto& [part, source] : parts) {
     const Buffer view = part->buffer;
@@ -240,6 +256,11 @@ const void* Evaluator::address_if_stored(const Column& column) {
   return held.dtype == column.dtype() ? held.data() : nullptr;
 }
 
+const void* Evaluator::address_if_viewed(const Column& column) {
+  if (column.size().is_resolved() && column.node()->start.is_resolved()) try_view(*column.node());
+  return address_if_stored(column);
+}
+
 void Evaluator::write(const Column& values, const Column& positions, const Buffer& to) {
   const Index items = resolve(values.size());
   if (items == 0) return;
@@ -253,9 +274,9 @@ void Evaluator::write(const Column& values, const Column& positions, const Buffe
 }
 
 std::optional<abi::Program> Evaluator::compile(std::span<const Root> roots, Index items,
-                                               int max_slots, Column* part) {
+                                               int max_slots, Column* part, const Node* guide) {
   Placement in_buffers;
-  Lowering lowering(in_buffers);
+  Lowering lowering(in_buffers, guide);
   const bool is_short =
       std::ranges::all_of(roots, [&](const Root& root) { return lowering.add(root); });
   std::optional<abi::Program> program;
@@ -269,8 +290,26 @@ std::optional<abi::Program> Evaluator::compile(std::span<const Root> roots, Inde
   return program;
 }
 
+std::optional<abi::Launch> Evaluator::map_of(std::span<const Root> roots, Index items,
+                                             const NodePtr& guide, Column* part) {
+  const abi::Traits& traits = launcher_->traits();
+  if (guide && !guide->buffer) {
+    const auto program = compile(roots, items, traits.guided_slots, nullptr, guide.get());
+    if (!program) return std::nullopt;
+    const auto reads_guide = [](abi::Instruction one) { return one.op() == Op::guide; };
+    if (std::none_of(program->instructions, program->instructions + program->length, reads_guide))
+      return abi::Map{items, *program};
+    if (!program->is_plain) return std::nullopt;
+    guide->computed += items;
+    if (journal) journal->include(*guide);
+    return guided_map(*this, *guide, *program);
+  }
+  const auto program = compile(roots, items, traits.map_slots, part);
+  return program ? std::optional<abi::Launch>(abi::Map{items, *program}) : std::nullopt;
+}
+
 /// A store with no address gives its node a buffer.
-void Evaluator::run_map(std::vector<Root> roots, Index items) {
+void Evaluator::run_map(std::vector<Root> roots, Index items, const NodePtr& guide) {
   const auto is_output = [](const Root& root) {
     return root.sink == Op::store && root.operand.address == nullptr;
   };
@@ -290,17 +329,19 @@ void Evaluator::run_map(std::vector<Root> roots, Index items) {
       root.operand.address = outputs.emplace_back(root.value, allocate(*root.value)).second.data();
     }
     Column part;
-    if (const auto program = compile(placed, items, launcher_->traits().map_slots, &part)) {
+    if (const auto map = map_of(placed, items, guide, &part)) {
       if (journal) {
         for (const Root& root : placed) journal->include(*root.value);
       }
-      launch(*placed.back().value, abi::Map{items, *program});
+      launch(*placed.back().value, *map);
       for (auto& [node, result] : outputs) finish(*node, std::move(result));
       roots.erase(roots.begin(), roots.begin() + static_cast<Index>(placed.size()));
       continue;
     }
     outputs.clear();
-    if (placed.size() == 1) {
+    if (guide && !guide->buffer) {
+      evaluate_primitive(guide);
+    } else if (placed.size() == 1) {
       materialize({&part, 1});
     } else {
       const auto middle = roots.begin() + static_cast<Index>(placed.size() / 2);

@@ -49,7 +49,8 @@ class Evaluator {
   Index resolve(const Size& size);
 
   /// Gives the columns buffers and runs the checks, with one kernel for those of one size.
-  void materialize(std::span<const Column> columns, std::span<const Fault> faults = {});
+  void materialize(std::span<const Column> columns, std::span<const Fault> faults = {},
+                   bool are_results = false);
   /// The same for a request's results. A small part of a long column gets memory of its own, so
   /// that keeping the part does not keep the column.
   void materialize_results(std::span<const Column> columns, std::span<const Fault> faults);
@@ -71,6 +72,8 @@ class Evaluator {
   abi::Program stage(const Column& column);
   /// Null unless the column is in memory, in its own dtype.
   [[nodiscard]] static const void* address_if_stored(const Column& column);
+  /// The same, after making a prepared column a view if it can be one.
+  [[nodiscard]] static const void* address_if_viewed(const Column& column);
   /// Stores `values` in `to`: in order, or at `positions`.
   void write(const Column& values, const Column& positions, const Buffer& to);
   Buffer allocate(const Node& node) { return allocate(node, node.dtype); }
@@ -88,10 +91,10 @@ class Evaluator {
   static bool is_view(const Node& node);
   /// Finishes a node that is such a view, and tells whether the node was one.
   static bool try_view(Node& node);
-  /// Every primitive and size that the roots reach must have been evaluated. If the program does
-  /// not fit, `part` is set to an expression that would best be computed first.
+  /// Every primitive and size that the roots reach, but the `guide`, must have been evaluated. If
+  /// the program does not fit, `part` is set to an expression that would best be computed first.
   std::optional<abi::Program> compile(std::span<const Root> roots, Index items, int max_slots,
-                                      Column* part);
+                                      Column* part, const Node* guide = nullptr);
 
   /// While there is a journal, it is told of every launch.
   std::shared_ptr<Journal> journal;
@@ -101,11 +104,13 @@ class Evaluator {
   struct Walk {
     Index items;
     std::uint64_t number;
+    /// Where to note a primitive that is left pending, to guide the roots' map; or null.
+    NodePtr* guide;
     /// Expressions that are better computed once, into memory.
     std::vector<Column> kept{};
   };
 
-  void prepare(std::span<const Root> roots, Index items);
+  void prepare(std::span<const Root> roots, Index items, NodePtr* guide = nullptr);
   void visit(const NodePtr& node, Walk& walk, bool may_keep);
   bool has_room_to_keep(const Node& node);
   bool try_carry(Node& node, const Walk& walk);
@@ -115,7 +120,10 @@ class Evaluator {
   void batch_if_wide(std::span<const Column> columns, std::span<const Fault> faults);
 
   void evaluate_primitive(const NodePtr& node);
-  void run_map(std::vector<Root> roots, Index items);
+  void run_map(std::vector<Root> roots, Index items, const NodePtr& guide = {});
+  /// Nothing if the roots do not fit one program, and `part` is then as for `compile`.
+  std::optional<abi::Launch> map_of(std::span<const Root> roots, Index items, const NodePtr& guide,
+                                    Column* part);
 
   Launcher* launcher_;
   Planner planner_;

@@ -28,6 +28,7 @@ Buffer Launcher::allocate_on(const std::shared_ptr<abi::Queue>& owner, DType dty
   const Index bytes = DeviceMemory::bytes_for(dtype, count);
   std::shared_ptr<void> block = memory.try_allocate(owner, bytes);
   if (!block && bytes <= memory.limit()) {
+    memory.reclaim();
     hold_retired();
     wait(*fence());
     tidy();
@@ -88,6 +89,15 @@ std::vector<Buffer> Launcher::download(std::span<const Buffer> buffers) {
   std::vector<Buffer> copies(buffers.begin(), buffers.end());
   abi::HostLink* link = queue().link();
   if (link == nullptr || buffers.empty()) return copies;
+  const auto echo = std::ranges::find(echoes_, buffers[0].data(),
+                                      [](const Echo& one) { return one.original.data(); });
+  if (buffers.size() == 1 && echo != echoes_.end() &&
+      echo->original.bytes() == buffers[0].bytes()) {
+    copies[0].memory = echo->copy.memory;
+    echoes_.erase(echo);
+    ++counters().downloads;
+    return copies;
+  }
   std::vector<abi::Region> regions;
   for (const Buffer& buffer : buffers) regions.push_back({buffer.data(), buffer.bytes()});
   traced("download", [&] {
@@ -95,6 +105,25 @@ std::vector<Buffer> Launcher::download(std::span<const Buffer> buffers) {
     for (std::size_t i = 0; i < copies.size(); ++i) copies[i].memory = std::move(blocks[i]);
   });
   return copies;
+}
+
+Launcher::Listening::Listening(Launcher& launcher, bool listens) : launcher_(&launcher) {
+  launcher.is_listening_ = listens && launcher.queue().link() != nullptr;
+}
+
+Launcher::Listening::~Listening() { launcher_->is_listening_ = false; }
+
+void* Launcher::echo_of(const Buffer& buffer) {
+  if (!is_listening_ || buffer.size != 1) return nullptr;
+  abi::Pool& pinned = queue().link()->pinned();
+  void* address = pinned.allocate(sizeof(Index));
+  if (address == nullptr) return nullptr;
+  // The queue, and so its pool, lasts as long as the copy.
+  const auto release = [&pinned, owner = parts_.queue](void* block) {
+    pinned.release(block, sizeof(Index));
+  };
+  echoes_.push_back({buffer, {{address, release}, buffer.dtype, 1}});
+  return address;
 }
 
 std::vector<Buffer> Launcher::read_back(std::span<const Buffer> buffers) {
@@ -121,6 +150,7 @@ void Launcher::wait_for_readback() {
 
 void Launcher::hold_retired() {
   std::vector<std::shared_ptr<void>> memory = parts_.borrower->take_retired();
+  for (const Echo& echo : std::exchange(echoes_, {})) memory.push_back(echo.copy.memory);
   if (!memory.empty()) holds_.push_back({fence(), std::move(memory)});
 }
 
@@ -138,6 +168,7 @@ void Launcher::tidy() {
 
 void Launcher::abandon() {
   holds_.clear();
+  echoes_.clear();
   timed_.clear();
 }
 

@@ -50,7 +50,22 @@ class Launcher {
   Buffer upload(const Buffer& buffer);
   /// The buffers in host memory, where they hold their values from the next fence on.
   std::vector<Buffer> download(std::span<const Buffer> buffers);
-  /// The same, and waits for them.
+  /// While this lasts, what is computed is about to be downloaded, as one number.
+  class Listening {
+   public:
+    Listening(Launcher& launcher, bool listens);
+    Listening(const Listening&) = delete;
+    Listening& operator=(const Listening&) = delete;
+    ~Listening();
+
+   private:
+    Launcher* launcher_;
+  };
+  /// Null, or host memory to which the kernel that fills `buffer` must write its one number too.
+  /// That spares the number's download a launch.
+  void* echo_of(const Buffer& buffer);
+
+  /// The same as `download`, and waits for the copies.
   std::vector<Buffer> read_back(std::span<const Buffer> buffers);
   /// Waits for the first element of a buffer of int64.
   Index read_first(const Buffer& buffer);
@@ -75,6 +90,10 @@ class Launcher {
     std::shared_ptr<abi::Fence> fence;
     std::vector<std::shared_ptr<void>> memory;
   };
+  struct Echo {
+    Buffer original;
+    Buffer copy;
+  };
   struct TimedLaunch {
     TraceEvent event;
     std::shared_ptr<abi::Fence> begin;
@@ -88,6 +107,9 @@ class Launcher {
   StreamDevice parts_;
   abi::Traits traits_;
   std::deque<Hold> holds_;
+  bool is_listening_ = false;
+  /// Those that no download has taken. `hold_retired` takes them over.
+  std::vector<Echo> echoes_;
   std::deque<TimedLaunch> timed_;
   int device_track_;
   /// A second queue of the device, from the first pinned upload on.

@@ -65,7 +65,7 @@ bool Lowering::add(const Root& root) {
   sink.a = lower(root.value, own);
   if (sink.storage == DType::int64 && is_narrow(sink.a)) sink.storage = abi::int64_in_i32;
   steps_.emit(sink);
-  return !is_too_long();
+  return !is_too_long() && !strays_from_guide_;
 }
 
 bool Lowering::keep(const NodePtr& node, bool is_position,
@@ -113,6 +113,7 @@ int Lowering::lower(const NodePtr& node, Position at, Need need) {
     if (known != lowered_.end()) return as_needed(known->second);
   }
 
+  if (node.get() == guide_) return lowered_[{guide_, at, need}] = lower_guide(at);
   const int before = instructions();
   const std::optional<Placement::Held> held = placement_->held(*node);
   const int step =
@@ -135,6 +136,11 @@ int Lowering::load(const Node& node, Placement::Held held, Position at, Need nee
                       .operand = placement_->from(node, at.offset),
                       .low = held.low,
                       .high = held.high});
+}
+
+int Lowering::lower_guide(Position at) {
+  strays_from_guide_ = strays_from_guide_ || at != Position{Position::own, 0};
+  return steps_.emit({.op = Op::guide, .lane = Lane::i32, .gives = Lane::i32, .low = 0});
 }
 
 int Lowering::position(Position at, Need need) {
@@ -275,7 +281,7 @@ int Lowering::lower_compute(const Node& node, Position at, Need need) {
   if (node.op == Op::wrap || node.op == Op::convert) return lower_conversion(node, at);
   if (node.op == Op::select) return lower_selection(node, at, need);
 
-  const std::vector<NodePtr>& inputs = node.inputs;
+  const NodeInputs& inputs = node.inputs;
   Step step{.op = node.op, .lane = lane_of(inputs[0]->dtype), .gives = lane_of(node.dtype)};
   if (inputs.size() == 1) {
     step.a = lower_exact(inputs[0], at);

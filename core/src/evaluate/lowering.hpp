@@ -29,9 +29,11 @@ struct Root {
 /// its terms, and a position outside the items gives a value without meaning anyway.
 class Lowering {
  public:
-  explicit Lowering(Placement& placement) : placement_(&placement) {}
+  /// The kernel gives the program the values of the `guide`, if there is one.
+  explicit Lowering(Placement& placement, const Node* guide = nullptr)
+      : placement_(&placement), guide_(guide) {}
 
-  /// False if the program would have too many instructions.
+  /// False if the program would have too many instructions, or needs another item's guide.
   bool add(const Root& root);
 
   /// Stores a column in four bytes an item wherever that is enough: for an int64 whose bounds fit,
@@ -90,6 +92,7 @@ class Lowering {
   int lower_short_fold(const Node& node, Position at, Need need);
   int lower_parameter(const Node& node, abi::Operand operand);
   int load(const Node& node, Placement::Held held, Position at, Need need);
+  int lower_guide(Position at);
   int position(Position at, Need need);
   /// An instruction on two int64, in the narrowest lane that gives what is needed.
   int on_integers(abi::Op op, int a, int b, Need need);
@@ -98,6 +101,8 @@ class Lowering {
   [[nodiscard]] bool is_too_long() const { return instructions() > abi::Program::max_instructions; }
 
   Placement* placement_;
+  const Node* guide_;
+  bool strays_from_guide_ = false;
   Steps steps_;
   /// No item's own position reaches this.
   Index items_ = INT64_MAX;

@@ -14,9 +14,9 @@ namespace serrate {
 namespace detail {
 namespace {
 
-constexpr std::array<std::string_view, 7> names{"verify", "cache", "blocks", "narrow",
-                                                "batch",  "keep",  "carry"};
-static_assert(names.size() == static_cast<std::size_t>(Pass::carry) + 1);
+constexpr std::array<std::string_view, 8> names{"verify", "cache", "blocks", "narrow",
+                                                "batch",  "keep",  "carry",  "fuse"};
+static_assert(names.size() == static_cast<std::size_t>(Pass::fuse) + 1);
 
 Passes parse(std::string_view setting) {
   Passes passes{(1U << names.size()) - 1};
@@ -38,7 +38,8 @@ Passes parse(std::string_view setting) {
       continue;
     }
     raise({.cause = text("unknown setting ", in_quotes(word), " for the planner's passes"),
-           .hint = "list any of verify, cache, blocks, narrow, batch and keep, with a minus to "
+           .hint = "list any of verify, cache, blocks, narrow, batch, keep, carry and fuse, with a "
+                   "minus to "
                    "switch one off, and block_rows=N"});
   }
   return passes;

@@ -16,7 +16,8 @@ enum class Pass : std::uint8_t {
   narrow,  // In blocks, folds only the lists of the rows that a selection keeps.
   batch,   // Schedules a wide graph in rounds, whose small jobs share launches.
   keep,    // Stores an expression that is dearer to compute again.
-  carry,   // Moves a whole column into the order of a long sort, and fuses no gather for it.
+  carry,   // Moves a whole column into the order of a sort, and fuses no gather for it.
+  fuse,    // Runs a step inside the kernel of its neighbour; see fusing.hpp.
 };
 
 struct alignas(8) Passes {

@@ -5,6 +5,7 @@
 
 #include "evaluate/batches.hpp"
 #include "evaluate/expansions.hpp"
+#include "evaluate/fusing.hpp"
 #include "evaluate/ranks.hpp"
 #include "evaluate/selection_bits.hpp"
 #include "evaluate/sorting.hpp"
@@ -46,35 +47,19 @@ Buffer run_selection(Evaluator& evaluator, const Node& node) {
 }
 
 Buffer run_selected(Evaluator& evaluator, const Node& node) {
-  const SelectionBits bits(evaluator.buffer(input(node, 0)));
-  const Index items = evaluator.resolve(input(node, 0).size());
-  Buffer positions = allocate_positions(evaluator, node, items);
-  evaluator.launch(node, abi::Select{items, bits.words.data<std::uint64_t>(),
-                                     bits.totals.data<Index>(), as_positions(positions)});
+  abi::Select job = select_job(evaluator, node);
+  Buffer positions = allocate_positions(evaluator, node, job.items);
+  job.positions = as_positions(positions);
+  evaluator.launch(node, job);
   return positions;
 }
 
 Buffer run_expand(Evaluator& evaluator, const Node& node) {
-  const Column offsets = input(node, 0);
-  const abi::Segments lists = resolve_lists(evaluator, offsets, evaluator.resolve(node.size),
-                                            evaluator.resolve(offsets.size()) - 1);
-  Buffer parents = allocate_positions(evaluator, node, lists.lists);
-  evaluator.launch(node, abi::Expand{lists, as_positions(parents)});
-  return parents;
-}
-
-Buffer run_fold(Evaluator& evaluator, const Node& node) {
-  const Column items = input(node, 0);
-  abi::Reduce job;
-  job.segments = lists_of_fold(evaluator, node);
-  job.fold = static_cast<abi::Fold>(node.bits);
-  job.lane = abi::lane_of(items.dtype());
-  job.program = evaluator.stage(items);
-  job.values = Evaluator::address_if_stored(items);
-  Buffer results = evaluator.allocate(node);
-  job.results = results.data();
+  abi::Expand job = expand_job(evaluator, node);
+  Buffer parents = allocate_positions(evaluator, node, job.segments.lists);
+  job.parents = as_positions(parents);
   evaluator.launch(node, job);
-  return results;
+  return parents;
 }
 
 Buffer run_accumulate(Evaluator& evaluator, const Node& node) {
@@ -93,11 +78,18 @@ Buffer run_accumulate(Evaluator& evaluator, const Node& node) {
 }
 
 Buffer run_tally(Evaluator& evaluator, const Node& node) {
-  const bool weighted = node.inputs.size() > 1;
-  const double* weights = weighted ? evaluator.buffer(input(node, 1)).data<double>() : nullptr;
-  Buffer totals = weighted ? evaluator.allocate(node) : zeros(evaluator, node);
-  evaluator.launch(node, abi::Histogram{evaluator.resolve(input(node, 0).size()), totals.size,
-                                        weights, totals.data(), evaluator.stage(input(node, 0))});
+  Buffer weights;
+  if (node.inputs.size() > 1) {
+    const Column narrow = narrow_source(input(node, 1));
+    weights = evaluator.buffer(narrow ? narrow : input(node, 1));
+  }
+  Buffer totals = node.inputs.size() > 1 ? evaluator.allocate(node) : zeros(evaluator, node);
+  const Column bins = input(node, 0);
+  const abi::EvenBins even = even_bins_of(evaluator, bins);
+  evaluator.launch(node,
+                   abi::Histogram{evaluator.resolve(bins.size()), totals.size, weights.data(),
+                                  weights.dtype == DType::float32, totals.data(), even,
+                                  even.values != nullptr ? abi::Program{} : evaluator.stage(bins)});
   return totals;
 }
 
@@ -161,6 +153,41 @@ Buffer allocate_positions(Evaluator& evaluator, const Node& node, Index bound) {
 
 abi::Positions as_positions(const Buffer& buffer) {
   return {buffer.data(), buffer.dtype == DType::int32};
+}
+
+abi::Select select_job(Evaluator& evaluator, const Node& node) {
+  const SelectionBits bits(evaluator.buffer(input(node, 0)));
+  return {evaluator.resolve(input(node, 0).size()),
+          bits.words.data<std::uint64_t>(),
+          bits.totals.data<Index>(),
+          {}};
+}
+
+abi::Expand expand_job(Evaluator& evaluator, const Node& node) {
+  const Column offsets = input(node, 0);
+  return {resolve_lists(evaluator, offsets, evaluator.resolve(node.size),
+                        evaluator.resolve(offsets.size()) - 1),
+          {}};
+}
+
+Buffer run_fold(Evaluator& evaluator, const Node& node, bool averages) {
+  const Column items = input(node, 0);
+  abi::Reduce job;
+  job.segments = lists_of_fold(evaluator, node);
+  job.fold = static_cast<abi::Fold>(node.bits);
+  job.lane = abi::lane_of(items.dtype());
+  job.averages = averages;
+  job.program = evaluator.stage(items);
+  job.values = Evaluator::address_if_stored(items);
+  if (const Column narrow = narrow_source(items);
+      narrow && job.fold == abi::Fold::sum && job.segments.items > 0) {
+    job.narrow_values = static_cast<const float*>(Evaluator::address_if_viewed(narrow));
+  }
+  Buffer results = evaluator.allocate(node);
+  job.results = results.data();
+  job.echo = evaluator.launcher().echo_of(results);
+  evaluator.launch(node, job);
+  return results;
 }
 
 abi::Segments lists_of_fold(Evaluator& evaluator, const Node& node) {

@@ -18,6 +18,14 @@ abi::Segments resolve_lists(Evaluator& evaluator, const Column& lists, Index ite
 Buffer allocate_positions(Evaluator& evaluator, const Node& node, Index bound);
 abi::Positions as_positions(const Buffer& buffer);
 
+/// The jobs of a `Primitive::selected` and a `Primitive::expand`, with no place for their
+/// positions.
+abi::Select select_job(Evaluator& evaluator, const Node& node);
+abi::Expand expand_job(Evaluator& evaluator, const Node& node);
+
+/// Computes a `Primitive::fold`; or if it `averages`, each of its sums over the length of its list.
+Buffer run_fold(Evaluator& evaluator, const Node& node, bool averages = false);
+
 /// The lists of a `Primitive::fold`.
 abi::Segments lists_of_fold(Evaluator& evaluator, const Node& node);
 

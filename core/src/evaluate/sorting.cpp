@@ -23,21 +23,34 @@ bool gives_sorted_keys(const Node& gather) {
   return !sort.buffer && sort.inputs[0] == gather.inputs[0];
 }
 
-abi::RadixSort radix_job(const Buffer& keys) {
-  return {keys.size, abi::lane_of(keys.dtype), keys.data(), nullptr, {}};
+/// Sorts the node's keys, and gives them or their order or both a buffer where one is asked for.
+void sort_keys(Evaluator& evaluator, const Node& node, Buffer* sorted, Buffer* order) {
+  const Column lists(node.inputs[1]);
+  const Index items = evaluator.resolve(node.size);
+  const Index longest = evaluator.resolve(size_from(Column(node.inputs[2])));
+  const abi::Segments segments =
+      resolve_lists(evaluator, lists, items,
+                    lists.is_uniform() ? items / longest : evaluator.resolve(lists.size()) - 1);
+  const Buffer keys = evaluator.positions(Column(node.inputs[0]));
+  abi::Sort job{segments, longest, abi::lane_of(keys.dtype), keys.data(), nullptr, {nullptr, true}};
+  if (sorted != nullptr) job.sorted = (*sorted = evaluator.allocate(node, keys.dtype)).data();
+  if (order != nullptr)
+    job.order = as_positions(*order = allocate_positions(evaluator, node, items));
+  job.order.narrow = items <= INT32_MAX;
+  if (is_radix_sort(evaluator, node)) {
+    evaluator.launch(node, abi::RadixSort{items, job.lane, job.keys, job.sorted, job.order});
+  } else {
+    evaluator.launch(node, job);
+  }
 }
 
-/// The sort moves its keys anyway, and moves no positions if nothing else has the use of them.
+/// The sort moves its keys anyway, and writes no positions if nothing else has the use of them.
 Buffer run_sorted_keys(Evaluator& evaluator, const Node& node) {
   const bool is_order_shared = node.inputs[1].use_count() > 1;
   const NodePtr sort = node.inputs[1];
-  const Buffer keys = evaluator.positions(Column(node.inputs[0]));
-  abi::RadixSort job = radix_job(keys);
-  Buffer sorted = evaluator.allocate(node, keys.dtype);
-  job.sorted = sorted.data();
-  Buffer order = is_order_shared ? allocate_positions(evaluator, *sort, keys.size) : Buffer();
-  job.order = as_positions(order);
-  evaluator.launch(*sort, job);
+  Buffer sorted;
+  Buffer order;
+  sort_keys(evaluator, *sort, &sorted, is_order_shared ? &order : nullptr);
   if (order) Evaluator::finish(*sort, std::move(order));
   return sorted;
 }
@@ -66,35 +79,21 @@ Buffer run_permute(Evaluator& evaluator, const Node& node) {
 }  // namespace
 
 Buffer run_sort(Evaluator& evaluator, const Node& node) {
-  const Column lists(node.inputs[1]);
-  const Index items = evaluator.resolve(node.size);
-  const Index longest = evaluator.resolve(size_from(Column(node.inputs[2])));
-  const abi::Segments segments =
-      resolve_lists(evaluator, lists, items,
-                    lists.is_uniform() ? items / longest : evaluator.resolve(lists.size()) - 1);
-  const Buffer keys = evaluator.positions(Column(node.inputs[0]));
-  Buffer order = allocate_positions(evaluator, node, items);
-  if (is_radix_sort(evaluator, node)) {
-    abi::RadixSort job = radix_job(keys);
-    job.items = items;
-    job.order = as_positions(order);
-    evaluator.launch(node, job);
-  } else {
-    evaluator.launch(node, abi::Sort{segments, longest, abi::lane_of(keys.dtype), keys.data(),
-                                     as_positions(order)});
-  }
+  Buffer order;
+  sort_keys(evaluator, node, nullptr, &order);
   return order;
 }
 
 bool is_carried(Evaluator& evaluator, const Node& node) {
-  if (node.buffer || !sorts_one_list(*node.inputs[1])) return false;
+  if (node.buffer || node.inputs[1]->primitive != Primitive::sort) return false;
   // Resolving a size may evaluate the node, which then lets go of its inputs.
   const NodePtr source = node.inputs[0];
   const NodePtr sort = node.inputs[1];
   const Index items = evaluator.resolve(node.size);
-  if (!is_radix_sort(evaluator, *sort) || evaluator.resolve(source->size) != items || node.buffer)
-    return false;
-  return gives_sorted_keys(node) || (items >= least_permuted_items && item_size(node.dtype) >= 4);
+  const bool is_long = is_radix_sort(evaluator, *sort);
+  if (items == 0 || evaluator.resolve(source->size) != items || node.buffer) return false;
+  return gives_sorted_keys(node) ||
+         (is_long && items >= least_permuted_items && item_size(node.dtype) >= 4);
 }
 
 Buffer run_carried(Evaluator& evaluator, const Node& node) {

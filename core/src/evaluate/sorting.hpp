@@ -7,8 +7,8 @@ namespace serrate::detail {
 
 Buffer run_sort(Evaluator& evaluator, const Node& node);
 
-/// Whether a gather puts a whole column in the order of a sort of one long list, and has a
-/// better way to do so than a fused gather.
+/// Whether a gather puts a whole column in the order of a sort, and has a better way to do so than
+/// a fused gather.
 bool is_carried(Evaluator& evaluator, const Node& node);
 
 /// Computes such a node.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "graph/stretch.hpp"
+#include "support/recycler.hpp"
 
 namespace serrate::detail {
 
@@ -50,6 +51,8 @@ Survey::Survey(std::span<const Column> columns, std::uint64_t walk) {
     }
     open.back().is_expanded = true;
     if (!is_pending(node)) continue;
+    // The caller's core has written these nodes last.
+    for (const NodePtr& input : node.inputs) prefetch(input.get(), sizeof(Node));
     const auto before = static_cast<Index>(open.size());
     for_each_dependency(node, [&](const NodePtr& input) {
       if (!input->resolved && input->visited != walk) open.push_back({&input, false});

@@ -145,7 +145,7 @@ Column slice(const Column& source, const Size& start, const Size& size) {
                           {source.node()}));
 }
 
-Column gather(const Column& source, const Column& index) {
+Column gather(const Column& source, const Column& index, Node::Mark mark) {
   assert(index.dtype() == DType::int64);
   const Kind kind = source.node()->kind;
   if (const std::optional<Size> start = index.counts_from(); start && !index.is_uniform()) {
@@ -156,8 +156,9 @@ Column gather(const Column& source, const Column& index) {
   }
   if (index.constant() >= 0) return sized_like(element(source, *index.constant()), index, index);
   if (kind == Kind::iota) return index + source.node()->start;
-  return Column(make_node(shaped_like({&index}, {.kind = Kind::gather, .dtype = source.dtype()}),
-                          {source.node(), index.node()}));
+  return Column(make_node(
+      shaped_like({&index}, {.kind = Kind::gather, .dtype = source.dtype(), .mark = mark}),
+      {source.node(), index.node()}));
 }
 
 Size size_from(const Column& value) {

@@ -43,7 +43,7 @@ Column iota(const Size& size, const Size& start = 0, Node::Mark mark = Node::Mar
 Column fill(const Column& value, const Size& size);
 
 /// `source[index]`. An index outside `source` is harmless, and gives a value without meaning.
-Column gather(const Column& source, const Column& index);
+Column gather(const Column& source, const Column& index, Node::Mark mark = Node::Mark::none);
 /// `size` consecutive items from `start`, with the same guard.
 Column slice(const Column& source, const Size& start, const Size& size);
 /// `source[position]` as a uniform value.

@@ -27,8 +27,7 @@ HostCall::HostCall(std::span<const Column> arguments, HostFunction function) {
                                     .primitive = Primitive::host_call,
                                     .dtype = DType::uint8,
                                     .size = 2 * entry_bytes},
-                                   std::move(inputs),
-                                   std::make_shared<HostFunction>(std::move(function))));
+                                   inputs, std::make_shared<HostFunction>(std::move(function))));
 }
 
 Size HostCall::entry(Index number) const {

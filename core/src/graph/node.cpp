@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "graph/recording.hpp"
+#include "support/recycler.hpp"
 
 namespace serrate::detail {
 namespace {
@@ -14,8 +15,13 @@ std::atomic<std::uint64_t> nodes_made = 0;
 
 thread_local const BuildScope* current_scope = nullptr;
 
-/// The inputs of the nodes that this thread is destroying.
-thread_local std::vector<NodePtr>* orphans = nullptr;
+/// How deep this thread is in the destructors of nodes, and the inputs that it has put off.
+struct Teardown {
+  int depth;
+  std::vector<NodePtr>* orphans;
+};
+
+thread_local constinit Teardown teardown{};
 
 using InputIds = decltype(Node::input_ids);
 
@@ -111,36 +117,41 @@ class NodeTable {
 thread_local bool NodeTable::destroyed = false;
 
 bool is_or_follows_jagged(const Node& node) {
-  bool found =
-      node.primitive == Primitive::source || node.primitive == Primitive::source_size ||
-      (node.kind == Node::Kind::primitive && !node.inputs.empty() && !node.inputs.back()->uniform);
+  bool found = node.primitive == Primitive::source || node.primitive == Primitive::source_size ||
+               (node.kind == Node::Kind::primitive && node.primitive != Primitive::column_sums &&
+                !node.inputs.empty() && !node.inputs.back()->uniform);
   for_each_dependency(node, [&](const NodePtr& input) { found = found || input->follows_jagged; });
   return found;
 }
 
 }  // namespace
 
-Node::Node(const NodeSpec& spec, std::vector<NodePtr> operands, const Origin& made_by)
+Node::Node(const NodeSpec& spec, std::span<const NodePtr> operands, const Origin& made_by)
     : NodeSpec(spec),
-      NodeState{std::move(operands)},
+      NodeState{NodeInputs(operands)},
       id(++nodes_made),
       origin(made_by),
       follows_jagged(is_or_follows_jagged(*this)) {
   static_cast<Locality&>(*this) = derive_locality(spec, inputs, id);
 }
 
-// Without recursion, since the thread that drops a long chain may have a small stack.
+// The recursion is bounded, since the thread that drops a long chain may have a small stack.
 Node::~Node() {
-  if (orphans != nullptr) {
-    for (NodePtr& input : inputs) orphans->push_back(std::move(input));
+  if (inputs.empty()) return;
+  constexpr int deepest = 16;
+  Teardown& own = teardown;
+  if (own.depth == deepest) {
+    own.orphans->insert(own.orphans->end(), inputs.begin(), inputs.end());
     return;
   }
-  orphans = &inputs;
-  while (!inputs.empty()) {
-    const NodePtr last = std::move(inputs.back());
-    inputs.pop_back();
+  std::vector<NodePtr> orphans;
+  if (own.depth++ == 0) own.orphans = &orphans;
+  inputs.clear();
+  while (!orphans.empty()) {
+    const NodePtr last = std::move(orphans.back());
+    orphans.pop_back();
   }
-  orphans = nullptr;
+  if (--own.depth == 0) own.orphans = nullptr;
 }
 
 BuildScope::BuildScope(const Origin& origin, std::uint64_t stream)
@@ -152,44 +163,46 @@ BuildScope::~BuildScope() {
 }
 
 struct NodeMaker {
-  static void note(const Node& node) {
-    if (current_scope != nullptr && !node.is_row_local) current_scope->keeps_to_rows_ = false;
+  const BuildScope* scope = current_scope;
+
+  void note(const NodePtr& node, std::span<const NodePtr> inputs,
+            const std::shared_ptr<const void>& payload) const {
+    if (scope != nullptr && !node->is_row_local) scope->keeps_to_rows_ = false;
+    for (Recording* recording : Recording::active()) recording->add(node, inputs, payload);
   }
 
-  static NodePtr unique(const NodeSpec& spec, std::vector<NodePtr> inputs) {
-    Origin origin = current_scope != nullptr ? current_scope->origin_ : Origin();
+  [[nodiscard]] NodePtr unique(const NodeSpec& spec, std::span<const NodePtr> inputs) const {
+    Origin origin = scope != nullptr ? scope->origin_ : Origin();
     // A gather that was deferred belongs to the operation that made its index.
     if (origin.sequence == UINT64_MAX && !inputs.empty()) origin = inputs.back()->origin;
-    return std::make_shared<Node>(spec, std::move(inputs), origin);
+    return std::allocate_shared<Node>(Recycler<Node>(), spec, inputs, origin);
   }
 
-  static NodePtr shared(const NodeSpec& spec, std::span<const NodePtr> inputs) {
-    const auto make = [&] { return unique(spec, {inputs.begin(), inputs.end()}); };
+  [[nodiscard]] NodePtr shared(const NodeSpec& spec, std::span<const NodePtr> inputs) const {
+    const auto make = [&] { return unique(spec, inputs); };
     InputIds ids{};
-    if (current_scope == nullptr || inputs.size() >= ids.size() || NodeTable::destroyed)
-      return make();
+    if (scope == nullptr || inputs.size() >= ids.size() || NodeTable::destroyed) return make();
     std::ranges::transform(inputs, ids.begin(), &Node::id);
-    ids.back() = current_scope->stream_;
+    ids.back() = scope->stream_;
     thread_local NodeTable table;
     return table.find_or_add(spec, ids, make);
   }
 };
 
-NodePtr make_unique_node(const NodeSpec& spec, std::vector<NodePtr> inputs,
+NodePtr make_unique_node(const NodeSpec& spec, std::span<const NodePtr> inputs,
                          std::shared_ptr<const void> payload) {
-  NodePtr node = NodeMaker::unique(spec, std::move(inputs));
+  const NodeMaker maker;
+  NodePtr node = maker.unique(spec, inputs);
   node->payload = std::move(payload);
-  NodeMaker::note(*node);
-  for (Recording* recording : Recording::active())
-    recording->add(node, node->inputs, node->payload);
+  maker.note(node, inputs, node->payload);
   return node;
 }
 
 NodePtr make_node(const NodeSpec& spec, std::span<const NodePtr> inputs) {
-  NodePtr node = NodeMaker::shared(spec, inputs);
-  NodeMaker::note(*node);
+  const NodeMaker maker;
+  NodePtr node = maker.shared(spec, inputs);
   // A node that is made again may be with the worker, and its own inputs are then not to be read.
-  for (Recording* recording : Recording::active()) recording->add(node, inputs, nullptr);
+  maker.note(node, inputs, nullptr);
   return node;
 }
 

@@ -7,10 +7,12 @@
 #include <initializer_list>
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "device/memory.hpp"
 #include "graph/domain.hpp"
+#include "graph/inputs.hpp"
 #include "graph/primitive.hpp"
 #include "graph/size.hpp"
 #include "serrate/call_site.hpp"
@@ -51,6 +53,10 @@ struct NodeSpec {
     whole_array,  // an iota whose numbers are a user's values
     offsets,      // the bounds of lists; a shift's inputs[1] is the number of their items
     frozen,       // a shift that gradients take to be constant
+    mean,         // the float64 sums of some lists, over the lengths of those lists
+    softmax,      // what `Softmax::shares` gives
+    leading,      // what `Leading::positions` gives
+    even_bins,    // what `EvenBins::numbers` gives
   };
 
   Kind kind;
@@ -69,7 +75,7 @@ struct NodeSpec {
 /// from the buffer of a stored node.
 struct NodeState {
   /// A node lets go of its inputs and payload once it has a buffer or a value.
-  std::vector<NodePtr> inputs;
+  NodeInputs inputs;
   /// Whatever else a primitive needs.
   std::shared_ptr<const void> payload{};
   /// Positions may be held as int32, though the node's dtype is int64.
@@ -84,7 +90,7 @@ struct NodeState {
 };
 
 struct Node : NodeSpec, Locality, NodeState {
-  Node(const NodeSpec& spec, std::vector<NodePtr> operands, const Origin& made_by);
+  Node(const NodeSpec& spec, std::span<const NodePtr> operands, const Origin& made_by);
   Node(const Node&) = delete;
   Node& operator=(const Node&) = delete;
   ~Node();
@@ -151,7 +157,11 @@ inline NodePtr make_node(const NodeSpec& spec, std::initializer_list<NodePtr> in
 }
 
 /// For a node that its spec and inputs do not describe in full.
-NodePtr make_unique_node(const NodeSpec& spec, std::vector<NodePtr> inputs,
+NodePtr make_unique_node(const NodeSpec& spec, std::span<const NodePtr> inputs,
                          std::shared_ptr<const void> payload = {});
+inline NodePtr make_unique_node(const NodeSpec& spec, std::initializer_list<NodePtr> inputs,
+                                std::shared_ptr<const void> payload = {}) {
+  return make_unique_node(spec, std::span(inputs), std::move(payload));
+}
 
 }  // namespace serrate::detail

@@ -102,8 +102,8 @@ std::string Printer::lines_for(const Node& node, std::string_view indent) {
     }
     open.back().second = true;
     if (next->resolved) continue;
-    for (auto input = next->inputs.rbegin(); input != next->inputs.rend(); ++input)
-      open.emplace_back(input->get(), false);
+    for (std::size_t i = next->inputs.size(); i-- > 0;)
+      open.emplace_back(next->inputs[i].get(), false);
   }
   return lines;
 }

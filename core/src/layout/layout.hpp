@@ -15,6 +15,7 @@
 #include "graph/segments.hpp"
 #include "serrate/encoding.hpp"
 #include "serrate/node_parameters.hpp"
+#include "support/recycler.hpp"
 
 namespace serrate::detail {
 
@@ -223,7 +224,7 @@ decltype(auto) Layout::visit(const Cases&... cases) const {
 
 template <class Kind>
 Layout::Layout(Kind kind, Size length)
-    : node_(std::make_shared<const Shared>(std::move(kind), std::move(length))) {}
+    : node_(std::allocate_shared<Shared>(Recycler<Shared>(), std::move(kind), std::move(length))) {}
 
 template <class Kind>
 const Kind* Layout::as() const {

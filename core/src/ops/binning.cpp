@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "array/operation.hpp"
+#include "graph/even_bins.hpp"
 #include "graph/reals.hpp"
 #include "ops/reducers.hpp"
 
@@ -112,8 +113,7 @@ Column even_edges(const Column& low, const Column& high, Index count) {
   return where(equal(number, count), high, cast(number, low.dtype()) * step + low);
 }
 
-/// Equal bins in a given range, for values of the real type `T`. The arithmetic finds the nearest
-/// edge, which takes an error below half a bin, and one comparison with that edge decides.
+/// Equal bins in a given range, for values of the real type `T`.
 template <class T>
 Binning in_real_range(double low, double high, Index count, const Column& values) {
   using Limits = std::numeric_limits<T>;
@@ -127,13 +127,10 @@ Binning in_real_range(double low, double high, Index count, const Column& values
                            count < INT32_MAX;
   if (!is_accurate) return {edges, search_reals(as_real(edges), as_real(values), count)};
 
-  const Column place = (values - constant(low - half * step, dtype)) * constant(1 / step, dtype);
-  const Column clamped = where(place > 0, minimum(place, constant(count, dtype)), 0);
-  const Column nearest = cast(cast(clamped, DType::int32), DType::int64);
   // The last bin holds its upper edge. NaN is at no threshold or above it.
   const Column beyond = constant(std::nextafter(static_cast<T>(high), Limits::infinity()), dtype);
   const Column thresholds = where(equal(iota(count + Size(1)), count), beyond, edges);
-  return {edges, nearest - 1 + cast(values >= gather(thresholds, nearest), DType::int64)};
+  return {edges, EvenBins{values, thresholds}.numbers(low, step, count)};
 }
 
 /// The smallest and the largest of the values, or 0 and 1 if there are none.

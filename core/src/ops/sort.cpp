@@ -3,6 +3,7 @@
 #include "array/operation.hpp"
 #include "graph/flags.hpp"
 #include "graph/key_runs.hpp"
+#include "graph/leading.hpp"
 #include "graph/primitives.hpp"
 #include "layout/axis.hpp"
 #include "layout/elements.hpp"
@@ -66,8 +67,7 @@ Array take_first(const char* name, Chosen gives, const Array& array, Index k, Or
     const Column valid = groups.valid();
     const Segments to =
         Segments::from_counts(minimum(valid ? count_true(valid, from) : from.counts(), k));
-    const Column chosen =
-        gather(sorted_positions(groups, order, name), to.positions_from(from.starts()));
+    const Column chosen = Leading::positions(sorted_positions(groups, order, name), from, to);
     return make_list(to, gives == Chosen::items ? take(groups.content(), chosen)
                                                 : make_leaf(chosen - to.spread(from.starts())));
   }));

@@ -5,6 +5,7 @@
 
 #include "array/operation.hpp"
 #include "graph/reals.hpp"
+#include "graph/softmax.hpp"
 #include "layout/describe.hpp"
 #include "layout/elements.hpp"
 #include "ops/encoded_reducers.hpp"
@@ -43,7 +44,14 @@ class Sample {
   [[nodiscard]] Column weight() const {
     return weights_ ? total(as_real(weights_)) : as_real(groups_.counts());
   }
-  [[nodiscard]] Column mean(const Column& terms) const { return weighted_total(terms) / weight(); }
+  [[nodiscard]] Column mean(const Column& terms) const {
+    const Segments& lists = groups_.segments;
+    // The sum of one item is that item, which may itself be the sum of some other list.
+    const bool has_own_fold = !lists.is_uniform() || !lists.width().is(1);
+    const bool is_plain = !weights_ && !groups_.valid && has_own_fold;
+    return compute(Op::divide, weighted_total(terms), weight(),
+                   is_plain ? Node::Mark::mean : Node::Mark::none);
+  }
   /// The weighted sum of the products of the deviations of `a` and `b` from their means.
   [[nodiscard]] Column comoment(const Column& a, const Column& b) const {
     return weighted_total(deviations(a) * deviations(b));
@@ -195,13 +203,9 @@ Column intercept_error(const Sample& sample) {
 }
 
 Layout normalize_exponentials(const Grouped& grouped) {
-  Groups groups = Groups::of(grouped, "softmax");
-  const Segments& segments = groups.segments;
-  groups.values = cast(groups.values, promote(groups.values.dtype(), DType::float32));
-  const Column peak = fold_any(Fold::max, groups);
-  groups.values =
-      compute(Op::exp, groups.values - segments.spread(where(is_finite(peak), peak, 0)));
-  const Column shares = groups.values / segments.spread(fold_any(Fold::sum, groups));
+  const Groups groups = Groups::of(grouped, "softmax");
+  const Column reals = cast(groups.values, promote(groups.values.dtype(), DType::float32));
+  const Column shares = Softmax::shares(reals, groups.valid, groups.segments);
   return make_option(unwrap(grouped.items).valid, make_leaf(shares));
 }
 

@@ -27,6 +27,19 @@ class DeviceProbe final : public Probe {
   Index position_;
 };
 
+/// If `node` is a part of a part of a buffer, gives the parts in between their share of that
+/// buffer, so that `node` needs no copy either.
+void share_outer_parts(Evaluator& evaluator, const Node& node) {
+  const auto is_part = [](const Node& one) { return !one.buffer && one.kind == Node::Kind::shift; };
+  if (!is_part(node) || !is_part(*node.inputs[0])) return;
+  const NodePtr outer = node.inputs[0];
+  share_outer_parts(evaluator, *outer);
+  if (!is_part(*outer) || !outer->inputs[0]->buffer) return;
+  evaluator.resolve(outer->start);
+  evaluator.resolve(outer->size);
+  Evaluator::try_view(*outer);
+}
+
 }  // namespace
 
 FailurePtr Attempt::failure_from(const std::exception_ptr& thrown, const Launcher& launcher) {
@@ -258,7 +271,11 @@ void Attempt::compute(std::span<const std::shared_ptr<Target>> targets) {
   for (const auto& target : targets) {
     for (const Size& size : target->sizes) evaluator_->resolve(size);
     columns.insert(columns.end(), target->columns.begin(), target->columns.end());
+    if (target->delivery != Target::Delivery::on_device) continue;
+    for (const Column& column : target->columns) share_outer_parts(*evaluator_, *column.node());
   }
+  const bool reads_one = columns.size() == 1 && targets[0]->delivery == Target::Delivery::on_host;
+  const Launcher::Listening listening(evaluator_->launcher(), reads_one);
   evaluator_->materialize_results(columns, batch_faults());
   deliver(targets);
 }

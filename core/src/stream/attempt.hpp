@@ -32,7 +32,10 @@ class Attempt {
   void issue(std::vector<std::shared_ptr<Target>> targets, const std::vector<VerdictPtr>& checks,
              std::span<const VerdictPtr> later_checks);
 
-  [[nodiscard]] abi::Fence& fence() const { return *fence_; }
+  [[nodiscard]] const std::shared_ptr<abi::Fence>& fence() const { return fence_; }
+
+  /// Whether `finish` has verdicts to read, and may look at the data to explain one.
+  [[nodiscard]] bool has_open_checks() const { return !batch_.empty(); }
 
   /// Settles the remaining verdicts, once the fence is reached.
   void finish();

@@ -102,6 +102,20 @@ void Mailbox::sleep_until_mail() {
   arrived_.wait(lock, [this] { return !requests_.empty() || has_mail(); });
 }
 
+void Mailbox::sound_alarm() {
+  {
+    const std::scoped_lock lock(mutex_);
+    alarm_ = true;
+  }
+  arrived_.notify_one();
+}
+
+void Mailbox::sleep_until_request_or_alarm() {
+  std::unique_lock lock(mutex_);
+  arrived_.wait(lock, [this] { return !requests_.empty() || alarm_; });
+  alarm_ = false;
+}
+
 bool Mailbox::try_end() {
   if (!closed_) return false;
   const std::scoped_lock lock(mutex_);

@@ -28,12 +28,17 @@ class Mailbox final : public Borrower, public std::enable_shared_from_this<Mailb
   /// Removes the earliest failure that nothing has raised.
   FailurePtr take_unraised();
 
+  /// Any thread may wake the worker so.
+  void sound_alarm();
+
   // For the worker.
   [[nodiscard]] bool has_request() const { return requests_waiting_ > 0; }
   [[nodiscard]] bool has_mail() const { return has_request() || has_retired_ || closed_; }
   std::optional<Request> take_request();
   std::vector<std::shared_ptr<void>> take_retired() override;
   void sleep_until_mail();
+  /// Uses up the alarm.
+  void sleep_until_request_or_alarm();
   /// True, once, when the mailbox is closed and empty. Borrowed memory is then let go at once.
   bool try_end();
 
@@ -50,6 +55,7 @@ class Mailbox final : public Borrower, public std::enable_shared_from_this<Mailb
   std::atomic<bool> has_retired_ = false;
   std::atomic<bool> closed_ = false;
   bool ended_ = false;
+  bool alarm_ = false;
 };
 
 /// Logs an error that would otherwise be lost.

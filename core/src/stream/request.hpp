@@ -32,6 +32,9 @@ struct Request {
   std::vector<VerdictPtr> loose_checks;
   /// Holds the worker back first, until it is set.
   std::shared_ptr<Event> gate;
+  /// If given, it is set once the device has all the work so far, and every check of that work is
+  /// settled. Nothing of it then reads memory but what is in the queue.
+  std::shared_ptr<Event> queued;
   std::shared_ptr<Completion> completion;
   Passes passes;
 };

@@ -13,6 +13,7 @@ void shut_down() {
   detail::StreamState::drain_all();
   detail::finish_continuations();
   detail::has_shut_down = true;
+  detail::DeviceMemory::reclaim_everywhere();
   detail::StreamState::close_all();
   detail::shut_down_modules();
   detail::finish_trace();

@@ -1,8 +1,10 @@
 #include "stream/worker.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "device/allowance.hpp"
+#include "device/counters.hpp"
 #include "support/text.hpp"
 
 namespace serrate::detail {
@@ -24,7 +26,7 @@ void Worker::serve(StreamDevice parts, Mailbox* mailbox) {
 bool Worker::step() {
   Mailbox& mailbox = *mailbox_;
   const Patience& patience = *launcher_.stream().patience;
-  while (!flights_.empty() && flights_.front().attempt.fence().reached()) land_oldest();
+  while (!flights_.empty() && flights_.front().attempt.fence()->reached()) land_oldest();
   // Taken first, so that memory that was retired before a request is free when it ends.
   std::optional<Request> request = mailbox.take_request();
   try {
@@ -35,10 +37,15 @@ bool Worker::step() {
   }
 
   if (request) {
+    const std::shared_ptr<Event> queued = std::move(request->queued);
     run(std::move(*request));
+    if (queued) {
+      land_checks();
+      queued->set();
+    }
   } else if (const auto hold = launcher_.oldest_hold(); hold || !flights_.empty()) {
-    abi::Fence& fence = flights_.empty() ? *hold : flights_.front().attempt.fence();
-    if (!patience.spin([&] { return mailbox.has_request() || fence.reached(); })) fence.sleep();
+    const auto& fence = flights_.empty() ? hold : flights_.front().attempt.fence();
+    if (!patience.spin([&] { return mailbox.has_request() || fence->reached(); })) sleep(fence);
   } else if (mailbox.try_end()) {
     return false;
   } else if (!patience.spin([&] { return mailbox.has_mail(); },
@@ -46,6 +53,14 @@ bool Worker::step() {
     mailbox.sleep_until_mail();
   }
   return true;
+}
+
+void Worker::sleep(const std::shared_ptr<abi::Fence>& fence) {
+  // A CPU's fence waits only for serrate's own kernels, whose cores a further thread would take.
+  if (launcher_.stream().memory->device() == Device()) return fence->sleep();
+  if (!lookout_) lookout_.emplace(launcher_.queue(), *mailbox_);
+  lookout_->watch(fence);
+  mailbox_->sleep_until_request_or_alarm();
 }
 
 void Worker::run(Request request) {
@@ -93,7 +108,7 @@ void Worker::fly(const std::vector<std::shared_ptr<Target>>& targets,
 
 void Worker::land_oldest() {
   try {
-    launcher_.wait(flights_.front().attempt.fence());
+    launcher_.wait(*flights_.front().attempt.fence());
     flights_.front().attempt.finish();
     launcher_.tidy();
   } catch (const std::exception&) {
@@ -103,6 +118,13 @@ void Worker::land_oldest() {
   const std::shared_ptr<Completion> completion = std::move(flights_.front().completion);
   flights_.pop_front();
   if (completion) completion->set();
+}
+
+void Worker::land_checks() {
+  const auto has_open_checks = [](const Flight& one) { return one.attempt.has_open_checks(); };
+  if (std::ranges::none_of(flights_, has_open_checks)) return;
+  ++counters().size_readbacks;
+  while (std::ranges::any_of(flights_, has_open_checks)) land_oldest();
 }
 
 void Worker::land_all() {

@@ -3,8 +3,10 @@
 
 #include <deque>
 #include <memory>
+#include <optional>
 
 #include "stream/attempt.hpp"
+#include "stream/lookout.hpp"
 
 namespace serrate::detail {
 
@@ -28,11 +30,15 @@ class Worker {
 
   /// False when the stream has ended.
   bool step();
+  /// Until the fence is reached, or on a GPU until a request arrives.
+  void sleep(const std::shared_ptr<abi::Fence>& fence);
   void run(Request request);
   void fly(const std::vector<std::shared_ptr<Target>>& targets,
            const std::vector<VerdictPtr>& checks, std::shared_ptr<Completion> completion,
            std::span<const VerdictPtr> later_checks = {});
   void land_oldest();
+  /// Lands the flights up to the last that has a check to read.
+  void land_checks();
   void land_all();
   void fail(const std::exception_ptr& thrown);
 
@@ -43,6 +49,7 @@ class Worker {
   std::size_t flights_started_ = 0;
   /// Once the device has failed, nothing on it can be trusted, and every request gets this.
   FailurePtr broken_;
+  std::optional<Lookout> lookout_;
 };
 
 }  // namespace serrate::detail

@@ -14,12 +14,18 @@ target_compile_options(fibers PRIVATE -U_FORTIFY_SOURCE)
 set_source_files_properties(${SERRATE_BIND_SOURCES} "${SERRATE_ROOT}/backends/common/binding.cpp"
                             PROPERTIES UNITY_GROUP kernels)
 
-foreach(name IN ITEMS cuda hip)
+# NVIDIA's shapes have a sanitizer of their own, on a real GPU.
+set(shapes hip)
+if(NOT SERRATE_SANITIZE)
+  list(APPEND shapes cuda)
+endif()
+
+foreach(name IN LISTS shapes)
   serrate_add_module(${name} ${SERRATE_BIND_SOURCES} module.cpp)
   target_link_libraries(serrate_${name} PRIVATE fibers Kokkos::kokkos)
   target_compile_options(serrate_${name} PRIVATE -O1)
-  target_compile_definitions(serrate_${name} PRIVATE SERRATE_INLINE=inline)
+  target_compile_definitions(serrate_${name} PRIVATE SERRATE_INLINE=inline
+                             $<$<STREQUAL:${name},cuda>:SERRATE_WIDE_CUDA>)
   set_target_properties(serrate_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
                         LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${name}")
 endforeach()
-target_compile_definitions(serrate_cuda PRIVATE SERRATE_CUDA_ARCHITECTURE=90)

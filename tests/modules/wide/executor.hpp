@@ -1,6 +1,7 @@
 // A launcher with a GPU's teams, tiles and limits, whose threads are fibers.
 #pragma once
 
+#include <cstring>
 #include <stdexcept>
 #include <type_traits>
 
@@ -8,7 +9,7 @@
 #include "fibers.hpp"
 #include "kernels/team.hpp"
 
-#ifdef SERRATE_CUDA_ARCHITECTURE
+#ifdef SERRATE_WIDE_CUDA
 #include "backends/cuda/tiles.hpp"
 #else
 #include "backends/hip/tiles.hpp"
@@ -27,7 +28,7 @@ class Kokkos::TeamPolicy<serrate::wide::Space> {
 
 namespace serrate::wide {
 
-#ifdef SERRATE_CUDA_ARCHITECTURE
+#ifdef SERRATE_WIDE_CUDA
 using Tiles = backend::CudaTiles;
 inline constexpr const char* vendor = "NVIDIA";
 #else
@@ -42,6 +43,33 @@ struct Shape : Tiles {
     const volatile char* range = static_cast<const char*>(from);
     [[maybe_unused]] const bool same = range[0] == range[bytes - 1];
   }
+
+  template <class T>
+  static T from_lane(const Member& member, T value, int lane) {
+    std::int64_t bits = 0;
+    std::memcpy(&bits, &value, sizeof value);
+    std::memcpy(&value, &member.exchange(bits)[lane & (group_size - 1)], sizeof value);
+    return value;
+  }
+
+  static std::uint32_t lanes_where(const Member& member, bool holds) {
+    const std::uint32_t alike = lanes_alike(member, holds ? 1 : 0);
+    return holds ? alike : ~alike;
+  }
+
+  static std::uint32_t lanes_alike(const Member& member, unsigned byte) {
+    const GroupValues& values = member.exchange(byte);
+    std::uint32_t alike = 0;
+    for (int lane = 0; lane < group_size; ++lane) alike |= (values[lane] == byte ? 1U : 0U) << lane;
+    return alike;
+  }
+
+  template <int Groups, class T>
+  static T sum_before(const Member& member, T value) {
+    return static_cast<T>(member.team_scan(static_cast<std::int64_t>(value)));
+  }
+
+  static void group_barrier(const Member& member) { static_cast<void>(member.exchange(0)); }
 };
 
 /// Inherits the constants by which kernels tune themselves for a GPU.

@@ -65,7 +65,7 @@ void confirm_switch(void* fake_stack, Context* from) {
 }
 
 /// What a thread of the team is waiting for.
-enum class Stop : std::uint8_t { nothing, barrier, scan, next_tile };
+enum class Stop : std::uint8_t { nothing, group, barrier, scan, next_tile };
 
 struct Fiber {
   static constexpr std::size_t stack_bytes = std::size_t{1} << 20U;
@@ -114,10 +114,9 @@ class Scheduler {
     }
     bool in_step = true;
     for (bool is_running = true; is_running;) {
-      for (int turn = 0; turn < threads; ++turn) {
-        Fiber& fiber = fibers_[in_order(turn, threads)];
-        if (fiber.stop != Stop::next_tile) switch_to(context_, fiber.context);
-      }
+      const int groups = threads / group_size;
+      for (int turn = 0; turn < groups; ++turn)
+        run_group(static_cast<int>(in_order(turn, groups)) * group_size);
       is_running = false;
       std::uint64_t sum = 0;
       for (int rank = 0; rank < threads; ++rank) {
@@ -140,7 +139,27 @@ class Scheduler {
     return fibers_[rank].value;
   }
 
+  const GroupValues& exchange(int rank, std::int64_t value) {
+    fibers_[rank].value = value;
+    pause(rank, Stop::group);
+    return exchanged_;
+  }
+
  private:
+  /// Runs the group of the threads from `first` on, until they wait for more than each other.
+  void run_group(int first) {
+    for (bool are_exchanging = true; are_exchanging;) {
+      for (int turn = 0; turn < group_size; ++turn) {
+        Fiber& fiber = fibers_[first + in_order(turn, group_size)];
+        if (fiber.stop != Stop::next_tile) switch_to(context_, fiber.context);
+      }
+      for (int lane = 0; lane < group_size; ++lane) {
+        are_exchanging = are_exchanging && fibers_[first + lane].stop == Stop::group;
+        exchanged_[lane] = fibers_[first + lane].value;
+      }
+    }
+  }
+
   void pause(int rank, Stop stop) {
     fibers_[rank].stop = stop;
     switch_to(fibers_[rank].context, context_);
@@ -171,11 +190,16 @@ class Scheduler {
   std::deque<Fiber> fibers_;
   const std::function<void(const Member&)>* body_ = nullptr;
   int skipped_ = 0;
+  GroupValues exchanged_{};
 };
 
 void Member::team_barrier() const { scheduler_->barrier(rank_); }
 
 std::int64_t Member::team_scan(std::int64_t value) const { return scheduler_->scan(rank_, value); }
+
+const GroupValues& Member::exchange(std::int64_t value) const {
+  return scheduler_->exchange(rank_, value);
+}
 
 void run_teams(const std::string& label, std::int64_t tiles, int threads, std::size_t scratch,
                const TileBody& body) {

@@ -5,6 +5,7 @@
 //   SERRATE_WIDE_SKIP=serrate::scan@2       leaves out the second barrier in that kernel's tiles
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -13,6 +14,9 @@
 namespace serrate::wide {
 
 class Scheduler;
+
+inline constexpr int group_size = 32;
+using GroupValues = std::array<std::int64_t, group_size>;
 
 /// The members of a Kokkos team's thread that `WideTeam` calls.
 class Member {
@@ -23,6 +27,8 @@ class Member {
   void team_barrier() const;
   /// The sum over the lower ranks. As in Kokkos, it is also a barrier.
   [[nodiscard]] std::int64_t team_scan(std::int64_t value) const;
+  /// What each thread of the group has given.
+  [[nodiscard]] const GroupValues& exchange(std::int64_t value) const;
 
  private:
   Scheduler* scheduler_;

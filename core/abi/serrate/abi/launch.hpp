@@ -78,6 +78,15 @@ struct Expand {
   Positions parents;
 };
 
+/// A `Map` of a plain program, whose `Op::guide` gives what a `Select` or an `Expand` would have
+/// written. Those positions fit an int32, and are not written anywhere.
+struct GuidedMap {
+  static constexpr const char* name = "guided map";
+  Index items;
+  std::variant<Select, Expand> guide;
+  Program program;
+};
+
 /// Folds each list of `values`, or if that is null of what the program stages. A result has the
 /// type `lane`, which is not `u64`; for argmin and argmax it is an `Index`, -1 for an empty list.
 struct Reduce {
@@ -88,6 +97,12 @@ struct Reduce {
   const void* values;
   void* results;
   Program program;
+  /// If not null, the program of this `f64` sum does no more than widen these.
+  const float* narrow_values = nullptr;
+  /// Whether each `f64` sum is divided by the length of its list.
+  bool averages = false;
+  /// If not null, there is one list, and its result is written to this pinned memory too.
+  void* echo = nullptr;
 };
 
 /// Writes, for each item, the fold of its list up to and including it. The lists are
@@ -103,19 +118,48 @@ struct Accumulate {
   void* results;
 };
 
-/// Writes the positions that put each list's keys in stable ascending order, with NaN first.
-/// No list is longer than `longest`, and `lane` is not `u64`.
+/// Writes `exp(value - peak)` over its list's sum of those, where the peak is the list's largest
+/// value if that is finite, and otherwise 0. `lane` is of reals. If any list is too long for one
+/// thread, this sets `has_failed`, and the results have no meaning.
+struct Softmax {
+  static constexpr const char* name = "softmax";
+  Segments segments;
+  Lane lane;
+  const void* values;
+  void* results;
+  Index* has_failed;
+};
+
+/// Finds the items that a `Sort` would put first in each list, as many as the list has between the
+/// offsets `starts`. It writes their keys to `chosen`, or if that is null their `positions`. If it
+/// `descends`, the order is that of the keys' negatives, or of integers' complements. It fails as a
+/// `Softmax` does.
+struct Leading {
+  static constexpr const char* name = "leading";
+  Segments segments;
+  Lane lane;
+  bool descends;
+  const void* keys;
+  const Index* starts;
+  void* chosen;
+  Positions positions;
+  Index* has_failed;
+};
+
+/// Puts each list's keys in stable ascending order, with NaN first. It writes the keys themselves
+/// to `sorted`, or their positions to `order`, or both; the other is null. No list is longer than
+/// `longest`, and `lane` is not `u64`.
 struct Sort {
   static constexpr const char* name = "sort";
   Segments segments;
   Index longest;
   Lane lane;
   const void* keys;
+  void* sorted;
   Positions order;
 };
 
-/// A `Sort` of one list, which writes the keys themselves in order to `sorted`, or their positions
-/// to `order`, or both. The other is null.
+/// A `Sort` of one list.
 struct RadixSort {
   static constexpr const char* name = "radix sort";
   Index items;
@@ -154,6 +198,15 @@ struct Distinct {
   Index* load;
 };
 
+/// Reals, and one more threshold than there are bins. The bin of a value is one less than the
+/// number of thresholds that are at most the value. Each is within a small part of a bin of even
+/// spacing.
+struct EvenBins {
+  Lane lane = Lane::f32;
+  const void* values = nullptr;
+  const void* thresholds = nullptr;
+};
+
 /// Adds one, or the item's weight, to the bin whose int64 number the program stages, if there is
 /// such a bin. Without weights `totals` is of `Index`, and starts as zeros. With weights it is of
 /// `double`, and no sum depends on the order of the items.
@@ -161,8 +214,12 @@ struct Histogram {
   static constexpr const char* name = "histogram";
   Index items;
   Index bins;
-  const double* weights;
+  /// `double`, or `float` if they are narrow.
+  const void* weights;
+  bool are_weights_narrow;
   void* totals;
+  /// If this has values, it gives the bins in place of the program.
+  EvenBins even;
   Program program;
 };
 
@@ -293,9 +350,9 @@ struct Assemble {
   const Assembly* pieces;
 };
 
-using AnyJob = std::variant<Map, Scan, Pack, Select, Expand, Reduce, Accumulate, Sort, RadixSort,
-                            Permute, Distinct, Histogram, Collect, MapBatch, ReduceBatch,
-                            ColumnSumsBatch, HostLoop, Blocks, Assemble>;
+using AnyJob = std::variant<Map, Scan, Pack, Select, Expand, GuidedMap, Reduce, Accumulate, Softmax,
+                            Leading, Sort, RadixSort, Permute, Distinct, Histogram, Collect,
+                            MapBatch, ReduceBatch, ColumnSumsBatch, HostLoop, Blocks, Assemble>;
 
 /// A class, so that headers can name it without this one.
 struct Launch : AnyJob {

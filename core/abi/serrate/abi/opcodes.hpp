@@ -42,6 +42,7 @@ enum class Op : std::uint8_t {
   splat,     // m[0]
   gather,    // m[a]; an index outside m reads some element of it
   position,  // position + m.value
+  guide,     // the int32 position that the kernel which runs the program has found for the item
   store,     // m[position] = a
   stage,     // hands a to the kernel that runs the program
   scatter,   // m[b] = a, where b is inside m
@@ -162,6 +163,7 @@ constexpr OpTraits traits_of(Op op) {
     case Op::rank: return {"rank", Form::special, Lanes::positions};
     case Op::select: return {"select", Form::special, Lanes::positions};
     case Op::quotient: return {"quotient", Form::special, Lanes::narrow};
+    case Op::guide: return {"guide", Form::special, Lanes::narrow};
     case Op::convert: return {"convert", Form::special, Lanes::all};
     case Op::add: return {"add", Form::with_constant, Lanes::all};
     case Op::subtract: return {"subtract", Form::with_constant, Lanes::all};
@@ -230,6 +232,13 @@ inline constexpr std::uint32_t op_count = [] {
 }();
 
 constexpr bool is_comparison(Op op) { return traits_of(op).form == OpTraits::Form::comparison; }
+
+/// Whether an instruction needs few registers: a cheap one, or a maths function of float32.
+constexpr bool is_plain(Op op, Lane lane) {
+  const OpTraits traits = traits_of(op);
+  if (traits.cost == 1) return op != Op::search;
+  return traits.lanes == OpTraits::Lanes::reals && lane == Lane::f32;
+}
 
 constexpr bool takes_constant(Op op) {
   return traits_of(op).form == OpTraits::Form::with_constant || is_comparison(op);

@@ -36,6 +36,7 @@ class alignas(8) Instruction {
 
   /// `op * lanes + lane`.
   constexpr std::uint32_t code() const { return head_ & 0xffffU; }
+  constexpr Op op() const { return static_cast<Op>(code() / lanes); }
   constexpr DType storage() const { return static_cast<DType>(head_ >> 16U & 0xffU); }
   constexpr std::uint32_t operand() const { return head_ >> 24U; }
   constexpr Slot a() const { return slots_ & 0xffU; }
@@ -69,6 +70,8 @@ struct Program {
 
   int length;
   int slots;
+  /// Whether every instruction `is_plain`.
+  bool is_plain;
   FaultRecord faults;
   Instruction instructions[max_instructions];
   Operand operands[max_operands];

@@ -127,7 +127,8 @@ class Narrowing {
       return known = rewritten(adopt(at(node->inputs[0], node->inputs[1])));
     std::vector<NodePtr> operands;
     for (const NodePtr& input : node->inputs) operands.push_back(rewritten(input));
-    return known = operands == node->inputs ? node : graph_->add(*node, *node, operands);
+    return known = std::ranges::equal(operands, node->inputs) ? node
+                                                              : graph_->add(*node, *node, operands);
   }
 
   RowGraph* graph_;

@@ -43,6 +43,7 @@ class Backward {
   void pass_on(const Recording::Entry& entry, const Adjoint& adjoint) {
     const Node& node = *entry.node;
     const std::span<const NodePtr> inputs = tape_->inputs_of(entry);
+    if (const Node* repeated = value_behind(entry)) return give(*repeated, [&] { return adjoint; });
     Size first = 0;
     for (std::size_t i = 0; i < (node.kind == Kind::gather ? 1 : inputs.size()); ++i) {
       const Node& input = *inputs[i];
@@ -57,6 +58,16 @@ class Backward {
       });
       if (node.primitive == Primitive::concatenate) first = first + input.size;
     }
+  }
+
+  /// The single value that a node is, if the node takes one of that value's copies.
+  [[nodiscard]] const Node* value_behind(const Recording::Entry& entry) const {
+    if (entry.node->kind != Kind::shift || !entry.node->uniform) return nullptr;
+    const Node& copies = *tape_->inputs_of(entry)[0];
+    const std::size_t number = tape_->find(copies);
+    if (copies.kind != Kind::fill || copies.size.known_or(0) == 0 || number == Recording::none)
+      return nullptr;
+    return tape_->inputs_of(tape_->entries()[number])[0].get();
   }
 
   Adjoint through(const Recording::Entry& entry, const Adjoint& adjoint, std::size_t number) {

@@ -91,6 +91,7 @@ Adjoint through_instruction(const Adjoint& g, const Column& y, std::span<const N
     case Op::splat:
     case Op::gather:
     case Op::position:
+    case Op::guide:
     case Op::store:
     case Op::stage:
     case Op::scatter:

@@ -14,9 +14,10 @@ class Script::Values {
          std::uint64_t sequence)
       : script_(&script), values_(std::move(parts)) {
     values_.reserve(values_.size() + script.steps_.size());
+    std::vector<NodePtr> inputs;
     for (const Step& step : script.steps_) {
       const BuildScope scope({step.origin.name, step.origin.site, sequence}, stream);
-      values_.push_back(make(step));
+      values_.push_back(make(step, inputs));
     }
   }
 
@@ -33,15 +34,14 @@ class Script::Values {
     return source.number == none ? Column(source.fixed) : values_[source.number];
   }
 
-  [[nodiscard]] Column make(const Step& step) const {
+  /// `inputs` is room to work in.
+  [[nodiscard]] Column make(const Step& step, std::vector<NodePtr>& inputs) const {
     NodeSpec spec = step.spec;
     if (step.size.number != none) spec.size = size_from(at(step.size));
     if (step.start.number != none) spec.start = size_from(at(step.start));
-    std::vector<NodePtr> inputs;
-    inputs.reserve(step.inputs.size());
+    inputs.clear();
     for (const Source& input : step.inputs) inputs.push_back(at(input).node());
-    if (spec.kind != Node::Kind::size)
-      return Column(make_unique_node(spec, std::move(inputs), step.payload));
+    if (spec.kind != Node::Kind::size) return Column(make_unique_node(spec, inputs, step.payload));
 
     // A size that follows from the arguments' sizes is known to the caller, as it would be without
     // a plan.
