@@ -1,10 +1,11 @@
 find_package(benchmark REQUIRED)
+find_package(Threads REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(serrate_bench ${sources})
 serrate_compile_by_folder(serrate_bench ${sources})
-target_link_libraries(serrate_bench PRIVATE serrate::serrate benchmark::benchmark)
+target_link_libraries(serrate_bench PRIVATE serrate::serrate benchmark::benchmark Threads::Threads)
 target_compile_options(serrate_bench PRIVATE $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O2>)
 
 add_library(handwritten_cpu MODULE handwritten/openmp.cpp)
@@ -16,8 +17,8 @@ add_dependencies(serrate_benchmarks serrate_bench handwritten_cpu)
 
 if(SERRATE_KOKKOS_CUDA)
   set(CMAKE_CUDA_ARCHITECTURES native)
-  if(SERRATE_CUDA_ARCHITECTURE)
-    set(CMAKE_CUDA_ARCHITECTURES ${SERRATE_CUDA_ARCHITECTURE}-real)
+  if(SERRATE_CUDA_TARGETS)
+    set(CMAKE_CUDA_ARCHITECTURES ${SERRATE_CUDA_TARGETS})
   endif()
   set(CMAKE_CUDA_HOST_COMPILER "${CMAKE_CXX_COMPILER}")
   set(CMAKE_CUDA_COMPILER_LAUNCHER "${CMAKE_CXX_COMPILER_LAUNCHER}")

@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import importlib.util
+import json
 import statistics
 import time
 from collections.abc import Callable
@@ -16,7 +17,7 @@ CALLS = 200
 ROUNDS = 25
 
 
-def microseconds(call: Callable[[Any], Any], first: Any) -> float:
+def median_seconds(call: Callable[[Any], Any], first: Any) -> float:
     """The median time of `call(last result)`."""
     times = []
     for _ in range(ROUNDS):
@@ -26,11 +27,11 @@ def microseconds(call: Callable[[Any], Any], first: Any) -> float:
             last = call(last)
         times.append((time.perf_counter() - start) / CALLS)
         ak.evaluate(last).wait()
-    return 1e6 * statistics.median(times)
+    return statistics.median(times)
 
 
 def main() -> None:
-    """Prints one line for each call."""
+    """Prints one line of JSON for each library."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--backend", default="auto")
     host = np.random.default_rng(0).random(1024, dtype=np.float32)
@@ -43,12 +44,14 @@ def main() -> None:
         "sum(x)": lambda _: ak.sum(x),
         "sum(x).get()": lambda _: ak.sum(x).get(),
     }
-    if importlib.util.find_spec("torch"):
+    engines = {"serrate": calls}
+    if importlib.util.find_spec("torch") and ak.backend(x) != "hip":
         torch = importlib.import_module("torch")
-        tensor = torch.tensor(host, device="cpu" if x.device == "cpu" else "cuda")
-        calls["PyTorch x.sum().item()"] = lambda _: tensor.sum().item()
-    for name, call in calls.items():
-        print(f"{x.device:8}{name:24}{microseconds(call, x):8.2f} us")
+        tensor = torch.tensor(host, device=ak.backend(x))
+        engines["torch"] = {"sum(x).get()": lambda _: tensor.sum().item()}
+    for engine, timed in engines.items():
+        seconds = {name: median_seconds(call, x) for name, call in timed.items()}
+        print(json.dumps({"engine": engine, "lists": "calls on 1,024 floats", "seconds": seconds}))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 // Fused expressions over flat arrays.
+#include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "harness.hpp"
 #include "workloads.hpp"
@@ -79,15 +81,26 @@ void time_gather(benchmark::State& state, Device device) {
   state.counters["check_cost"] = checked / unchecked - 1;
 }
 
-void time_histogram(benchmark::State& state, Device device) {
-  constexpr Index bins = 128;
-  const std::vector<float> host = random_reals(scaled(Index{1} << 26, device), 0, 0.999F, 11);
-  const Array x = to_backend(from_values(host), device);
-  const auto operation = [&] { return histogram(x, {bins, 0.0, 1.0}).counts; };
-  std::vector<Index> expected(bins);
-  for (const float value : host) ++expected[static_cast<Index>(value * bins)];
-  if (verify(state, to_vector<Index>(operation()) == expected, "histogram"))
-    time_against_floor(state, device, sizeof(float) * static_cast<double>(host.size()), operation);
+/// The values keep off their bins' edges, so that the check needs no rule for those.
+void time_histogram(benchmark::State& state, Device device, bool is_weighted) {
+  constexpr Index bins = 50;
+  const Index items = scaled(Index{1} << 26, device);
+  const std::vector<Index> numbers = random_positions(items, bins);
+  const std::vector<float> weights = random_reals(items, 0.5F, 1.5F, 12);
+  std::vector<float> values = random_reals(items, 0.1F, 0.9F, 11);
+  std::vector<double> expected(static_cast<std::size_t>(bins));
+  for (Index i = 0; i < items; ++i) {
+    values[i] = (values[i] + static_cast<float>(numbers[i])) / static_cast<float>(bins);
+    expected[numbers[i]] += is_weighted ? weights[i] : 1;
+  }
+  const Array x = to_backend(from_values(values), device);
+  std::optional<Array> w;
+  if (is_weighted) w = to_backend(from_values(weights), device);
+  const auto operation = [&] { return histogram(x, {bins, 0.0, 1.0}, w).counts; };
+  const auto found = to_vector<double>(values_astype(operation(), DType::float64));
+  const auto is_close = [&](double a, double b) { return std::abs(a - b) <= (w ? 1e-7 * b : 0); };
+  if (!verify(state, std::ranges::equal(found, expected, is_close), "histogram")) return;
+  time_against_floor(state, device, (w ? 8.0 : 4.0) * static_cast<double>(items), operation);
 }
 
 }  // namespace
@@ -96,7 +109,10 @@ void add_fusion_benchmarks(Device device) {
   add(device, "pair_mass", &time_pair_mass);
   add(device, "chain_of_40", &time_chain);
   add(device, "gather", &time_gather);
-  add(device, "histogram", &time_histogram);
+  for (const bool is_weighted : {false, true}) {
+    add(device, is_weighted ? "weighted_histogram" : "histogram",
+        [=](benchmark::State& state, Device on) { time_histogram(state, on, is_weighted); });
+  }
 }
 
 }  // namespace serrate::bench

@@ -1,6 +1,6 @@
-"""Times `group_by` with a mean of each group against Polars, and flat sorts against NumPy or CuPy.
+"""Times `group_by` with a mean of each group against Polars.
 
-    ./dev python bench/grouping.py [--backend cuda] [--rows 10000000] [--only groups|sorts]
+    ./dev python bench/grouping.py [--backend cuda] [--rows 10000000]
 
 Every result is checked against the other library's. Each time is the best of several runs, from
 inputs that are on the device to results that are complete there.
@@ -8,7 +8,6 @@ inputs that are on the device to results that are complete there.
 
 import argparse
 import dataclasses
-import importlib
 import time
 import timeit
 from collections.abc import Callable, Iterator
@@ -79,53 +78,23 @@ def time_groups(frame: Any, backend: str, best: Timer) -> tuple[float, float]:
     return best(ours), best(theirs)
 
 
-def time_sort(name: str, values: Any, backend: str, best: Timer) -> tuple[float, float]:
-    """Against NumPy on the CPU, and against CuPy on a GPU."""
-    array = serrate.to_backend(serrate.from_numpy(values), backend)
-    peer = importlib.import_module("numpy" if backend == "cpu" else "cupy")
-    copy = peer.asarray(values)
-
-    def theirs() -> Any:
-        result = getattr(peer, name)(copy)
-        if peer is not np:
-            peer.cuda.runtime.deviceSynchronize()
-        return result
-
-    def ours() -> Any:
-        return finished(getattr(serrate, name)(array))[0]
-
-    expected = getattr(peer, name)(copy, kind="stable")
-    np.testing.assert_array_equal(ours().to_numpy(), expected if peer is np else expected.get())
-    return best(ours), best(theirs)
-
-
 def show(case: str, ours: float, theirs: float) -> None:
     """Prints one row."""
     print(f"{case:32}{ours:10.2f}{theirs:10.2f}{ours / theirs:8.2f}", flush=True)
 
 
 def main() -> None:
-    """Prints a table for each comparison."""
+    """Prints a table."""
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--backend", default="cpu")
     parser.add_argument("--rows", type=int, default=10_000_000)
     parser.add_argument("--runs", type=int, default=5)
-    parser.add_argument("--only", choices=["groups", "sorts"])
     parser.add_argument("--cpu-time", action="store_true", help="of all threads, for busy cores")
     options = parser.parse_args()
     best = Timer(options.runs, time.process_time if options.cpu_time else time.perf_counter)
-    on_cpu = options.backend == "cpu"
-    if options.only != "sorts":
-        print(f"{f'{options.rows:,} rows by keys, ms':32}{'serrate':>10}{'Polars':>10}{'ratio':>8}")
-        for case, frame in tables(options.rows):
-            show(case, *time_groups(frame, options.backend, best))
-    if options.only != "groups":
-        power, peer = (24, "NumPy") if on_cpu else (26, "CuPy")
-        print(f"{f'2^{power} normal reals, ms':32}{'serrate':>10}{peer:>10}{'ratio':>8}")
-        for dtype in ("float32", "float64"):
-            values = np.random.default_rng(0).normal(size=2**power).astype(dtype)
-            for name in ("sort", "argsort"):
-                show(f"{name} of {dtype}", *time_sort(name, values, options.backend, best))
+    print(f"{f'{options.rows:,} rows by keys, ms':32}{'serrate':>10}{'Polars':>10}{'ratio':>8}")
+    for case, frame in tables(options.rows):
+        show(case, *time_groups(frame, options.backend, best))
 
 
 if __name__ == "__main__":

@@ -128,7 +128,7 @@ def measure(names: list[str], backend: str, items: int, mean: int) -> Iterator[d
 def peers_for(backend: str) -> list[str]:
     """The installed libraries that run on a backend."""
     on_gpu = ["torch", "awkward"] if find_spec("cupy") else ["torch"]
-    names = {"cpu": ["awkward", "polars"], "cuda": on_gpu}.get(backend, [])
+    names = {"cpu": ["awkward", "polars", "torch"], "cuda": on_gpu}.get(backend, [])
     return [name for name in names if find_spec(name)]
 
 

@@ -161,24 +161,78 @@ void time_sort(benchmark::State& state, Device device, const Lists& lists) {
     time_beside_cub(state, device, lists, CubOperation::sort, lists.bytes(4, 0), operation);
 }
 
+/// Times an operation that is made of several primitives; `sum_ratio` is its time over a sum's.
+void time_beside_sum(benchmark::State& state, Device device, const Lists& lists, double least_bytes,
+                     const std::function<Array()>& operation) {
+  const double seconds = time_against_floor(state, device, least_bytes, operation);
+  double sum_seconds = INFINITY;
+  for (int round = 0; round < 3; ++round)
+    sum_seconds = std::min(sum_seconds, seconds_per_call([&] { return sum(lists.array, 1); }));
+  state.counters["sum_ratio"] = seconds / sum_seconds;
+}
+
+void time_mean(benchmark::State& state, Device device, const Lists& lists) {
+  const auto operation = [&] { return mean(lists.array, 1); };
+  const auto means = numbers_of<double>(operation());
+  const auto holds = [&](Index i) {
+    const auto count = static_cast<double>(lists[i].size());
+    return count == 0 ? std::isnan(means[i]) : is_close(means[i], total(lists[i]) / count);
+  };
+  if (verify(state, holds_for_lists(lists, holds), "mean"))
+    time_beside_sum(state, device, lists, lists.bytes(0, 8), operation);
+}
+
+void time_softmax(benchmark::State& state, Device device, const Lists& lists) {
+  const auto operation = [&] { return softmax(lists.array); };
+  const auto shares = numbers_of<float>(flatten(operation()));
+  const auto holds = [&](Index i) {
+    double whole = 0;
+    for (const float value : lists[i]) whole += std::exp(value);
+    const float* found = shares.get() + lists.offsets[i];
+    return std::ranges::all_of(
+        lists[i], [&](float value) { return is_close(*found++, std::exp(value) / whole); });
+  };
+  if (verify(state, holds_for_lists(lists, holds), "softmax"))
+    time_beside_sum(state, device, lists, lists.bytes(4, 0), operation);
+}
+
+void time_top_two(benchmark::State& state, Device device, const Lists& lists) {
+  const auto operation = [&] { return top_k(lists.array, 2); };
+  const auto found = numbers_of<float>(flatten(operation()));
+  std::vector<Index> starts{0};
+  for (Index i = 0; i < lists.count(); ++i)
+    starts.push_back(starts.back() + std::min<Index>(std::ssize(lists[i]), 2));
+  const auto holds = [&](Index i) {
+    std::vector<float> best(starts[i + 1] - starts[i]);
+    std::ranges::partial_sort_copy(lists[i], best, std::greater());
+    return std::ranges::equal(best, std::span(found.get() + starts[i], best.size()));
+  };
+  const double least_bytes = lists.bytes(0, 8) + 4 * static_cast<double>(starts.back());
+  if (verify(state, holds_for_lists(lists, holds), "top_k"))
+    time_beside_sum(state, device, lists, least_bytes, operation);
+}
+
 }  // namespace
 
 void add_list_benchmarks(Device device) {
   using Timer = void (*)(benchmark::State&, Device, const Lists&);
-  const std::initializer_list<std::pair<std::string, Timer>> timers{{"sum", &time_sum},
-                                                                    {"max", &time_max},
-                                                                    {"argmax", &time_argmax},
-                                                                    {"mask", &time_mask},
-                                                                    {"broadcast", &time_broadcast},
-                                                                    {"cumsum", &time_cumsum},
-                                                                    {"sort", &time_sort}};
   for (const std::string_view distribution : distributions) {
-    for (const auto& [name, timer] : timers) {
-      add(device, name + "/" + std::string(distribution),
-          [distribution, run = timer](benchmark::State& state, Device on) {
-            run(state, on, lists_of(distribution, on));
-          });
-    }
+    const auto add_timer = [&](const std::string& name, Timer timer) {
+      add(device, name + "/" + std::string(distribution), [=](benchmark::State& state, Device on) {
+        timer(state, on, lists_of(distribution, on));
+      });
+    };
+    add_timer("sum", &time_sum);
+    add_timer("max", &time_max);
+    add_timer("argmax", &time_argmax);
+    add_timer("mask", &time_mask);
+    add_timer("broadcast", &time_broadcast);
+    add_timer("cumsum", &time_cumsum);
+    add_timer("sort", &time_sort);
+    if (distribution != "poisson_3") continue;
+    add_timer("mean", &time_mean);
+    add_timer("softmax", &time_softmax);
+    add_timer("top_2", &time_top_two);
   }
 }
 

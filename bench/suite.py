@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -50,6 +51,22 @@ def time_analysis(args: argparse.Namespace, backend: str) -> list[dict[str, Any]
     return [row for name in engines for row in lines_from("whole.py", backend, name, *options)]
 
 
+def time_wide_model(args: argparse.Namespace, backend: str) -> list[dict[str, Any]]:
+    """A step of the wide model with its gradient, beside `torch.compile` on an NVIDIA GPU."""
+    engines = {"serrate": ["--module", "serrate"]}
+    if backend == "cuda" and "torch" in peers_for(backend):
+        engines["torch.compile"] = ["--module", "torch", "--mode", "compile"]
+    rows = []
+    for engine, options in engines.items():
+        command = [sys.executable, args.shared / "wide/run.py", "--backend", backend, *options]
+        output = subprocess.check_output([*command, "--models", "1", "20"], text=True)
+        seconds = {name: float(ms) / 1e3 for name, ms in re.findall(r"(.+): (\S+) ms", output)}
+        rows.append(
+            {"engine": engine, "backend": backend, "lists": "the wide model", "seconds": seconds}
+        )
+    return rows
+
+
 def main() -> None:
     """Stops at the first wrong result."""
     parser = argparse.ArgumentParser(description=__doc__)
@@ -65,13 +82,13 @@ def main() -> None:
     results |= {"queries": [], "libraries": [], "analysis": []}
     for backend in dict.fromkeys(name.split(":")[0] for name in serrate.devices()):
         results["libraries"] += lines_from("libraries.py", backend, "--items", args.items)
+        results["libraries"] += lines_from("flat.py", backend) + lines_from("calls.py", backend)
         if args.shared.is_dir():
+            results["libraries"] += time_wide_model(args, backend)
             results["queries"] += time_queries(args, backend)
             results["analysis"] += time_analysis(args, backend)
         else:
-            print(
-                f"leaving out the ADL queries and the whole analysis: {args.shared} does not exist"
-            )
+            print(f"leaving out the queries, analysis and model: {args.shared} does not exist")
     args.output.write_text(json.dumps(results, indent=1), encoding="utf-8")
     print(f"wrote {args.output}")
 
