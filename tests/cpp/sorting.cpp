@@ -206,8 +206,9 @@ TEST_CASE("launches and readbacks do not grow with the number of lists", "[sort]
     evaluate(sort(x), unique(x), top_k(x, 2), searchsorted(x, x), cumsum(x), var(x, 1)).wait();
     return std::pair(stats().launches, stats().size_readbacks);
   };
-  const auto [launches, readbacks] = work_for(50'000);
-  const auto [many_launches, many_readbacks] = work_for(200'000);
+  // Both are large enough for a GPU to try its kernel for short lists, and to read its verdict.
+  const auto [launches, readbacks] = work_for(100'000);
+  const auto [many_launches, many_readbacks] = work_for(400'000);
   // In a large job, an expression may be worth a launch of its own.
   CHECK(many_launches <= launches + launches / 4);
   CHECK(many_readbacks == readbacks);

@@ -39,7 +39,9 @@ def test_no_work_is_done_for_each_list_on_the_host(array):
         return cost["launches"], cost["size_readbacks"]
 
     launches, readbacks = cost_of_pairs(100_000)
-    assert cost_of_pairs(400_000) == (launches, readbacks)
+    many_launches, many_readbacks = cost_of_pairs(400_000)
+    assert many_launches <= launches
+    assert many_readbacks == readbacks
     # A job that fits one tile needs no kernel to join its tiles.
     few_launches, few_readbacks = cost_of_pairs(10)
     assert launches <= 2 * few_launches

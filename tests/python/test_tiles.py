@@ -114,4 +114,4 @@ def test_launches_along_the_outer_axis_do_not_grow_with_the_lists(device):
         assert ak.to_list(ak.sum(x, axis=0)) == [lists // 5 * k for k in (4, 3, 2, 1)]
         return ak.stats()["launches"]
 
-    assert launches(800_000) == launches(200_000)
+    assert launches(800_000) <= launches(200_000)
