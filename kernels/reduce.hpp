@@ -132,16 +132,18 @@ struct TileResults {
     const std::uint16_t* bounds = staged.bounds;
     auto* results = static_cast<typename Folds::Result*>(to.results) + staged.tile.first_list;
     for (int i = 0; i < staged.tile.lists + int{to.crosses()};) {
-      if constexpr (f == Fold::sum && std::is_same_v<T, float>) {
+      if constexpr (std::is_same_v<T, float>) {
         const int count = staged.tile.lists - i;
-        if (InstructionSet::sum_lists != nullptr && i == int{staged.has_head} && count >= 16 &&
+        if (InstructionSet::fold_lists != nullptr && i == int{staged.has_head} && count >= 16 &&
             staged.has_margin) {
           std::uint16_t long_lists[tile_steps + 16];
-          const int left = InstructionSet::sum_lists(static_cast<const float*>(staged.values),
-                                                     bounds + i, count, results + i, long_lists);
+          const int left = InstructionSet::fold_lists(f, static_cast<const float*>(staged.values),
+                                                      bounds + i, count, results + i, long_lists);
           for (int k = 0; k < left; ++k) {
             const int list = i + long_lists[k];
-            results[list] = folds(bounds[list], bounds[list + 1]).value;
+            const int begin = bounds[list];
+            const int end = bounds[list + 1];
+            to.give<f, T>(staged, list, begin, end, folds(begin, end));
           }
           i += count;
           continue;

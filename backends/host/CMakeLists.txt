@@ -3,7 +3,7 @@ project(serrate_host LANGUAGES CXX)
 include(../../cmake/BackendModule.cmake)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
-  set(interpreters isa/baseline.cpp isa/avx2.cpp isa/avx512.cpp isa/avx512_sums.cpp)
+  set(interpreters isa/baseline.cpp isa/avx2.cpp isa/avx512.cpp isa/avx512_folds.cpp)
   set(maths maths/sse2.cpp maths/avx2.cpp maths/avx512.cpp)
   set_property(SOURCE ${interpreters} PROPERTY COMPILE_OPTIONS -mprefer-vector-width=512)
   set_property(SOURCE maths/avx2.cpp PROPERTY COMPILE_OPTIONS -mavx2)

@@ -7,7 +7,7 @@
 namespace serrate::backend {
 
 HostVectors::Interpret* HostVectors::interpret = &HostVectors::baseline;
-HostVectors::SumLists* HostVectors::sum_lists = nullptr;
+HostVectors::FoldLists* HostVectors::fold_lists = nullptr;
 
 std::string_view HostVectors::choose() {
   const char* setting = std::getenv("SERRATE_CPU_ISA");  // NOLINT(concurrency-mt-unsafe)
@@ -24,7 +24,7 @@ std::string_view HostVectors::choose() {
                           __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq");
   if (has_avx512 && limit == "avx512") {
     interpret = &avx512;
-    sum_lists = &avx512_sums;
+    fold_lists = &avx512_folds;
     return "avx512";
   }
   if (has_avx2 && limit != "baseline") {

@@ -6,6 +6,7 @@
 
 #include "backends/host/maths/table.hpp"
 #include "kernels/interpreter.hpp"
+#include "serrate/abi/launch.hpp"
 
 namespace serrate::backend {
 
@@ -22,15 +23,15 @@ struct HostVectors {
 
   static Interpret* interpret;
 
-  /// Writes the sums of the `count` lists of a tile that `bounds` encloses, at least 16, apart from
-  /// those that are too long to be summed in order. It puts their numbers in `long_lists`, which
-  /// has room for 16 more than `count`, and gives how many they are. It may read up to
+  /// Writes the folds of the `count` lists of a tile that `bounds` encloses, at least 16, apart
+  /// from those that are too long to be folded in order. It puts their numbers in `long_lists`,
+  /// which has room for 16 more than `count`, and gives how many they are. It may read up to
   /// `longest_in_order` items from the start of any list.
-  using SumLists = int(const float* values, const std::uint16_t* bounds, int count, float* results,
-                       std::uint16_t* long_lists);
+  using FoldLists = int(abi::Fold fold, const float* values, const std::uint16_t* bounds, int count,
+                        void* results, std::uint16_t* long_lists);
   /// Null unless the instruction set has a faster way than the kernels' own.
-  static SumLists* sum_lists;
-  static SumLists avx512_sums;
+  static FoldLists* fold_lists;
+  static FoldLists avx512_folds;
 
   /// SSE2 on x86-64, and NEON on aarch64.
   static Interpret baseline;
