@@ -130,6 +130,19 @@ def test_integer_weights_are_summed_exactly(dtype, masked, device):
     assert serrate.histogram(x, 2, weights=amounts)[0].to_list() == expected
 
 
+@pytest.mark.parametrize("bins", [40_000, np.arange(40_001)], ids=["equal", "edges"])
+def test_small_weights_outlast_large_ones_that_cancel(bins, device):
+    """So many weights, over all 84 bits that are summed exactly, need every word of a bin."""
+    random = np.random.default_rng(4)
+    places = random.integers(-100, 40_100, 2**21 + 1)
+    large = random.integers(-1, 2, len(places)) * 2.0**45
+    small = random.integers(-9, 10, len(places)) * 2.0**-38 * (large == 0)
+    x, weights = (serrate.Array(part, backend=device) for part in (places + 0.5, large + small))
+    expected = sum(np.bincount(places + 100, part)[100:40_100] for part in (large, small))
+    found = serrate.histogram(x, bins, (0, 40_000), weights)[0]
+    np.testing.assert_array_equal(serrate.to_numpy(found), expected)
+
+
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 @pytest.mark.parametrize(
     ("count", "limits"),
