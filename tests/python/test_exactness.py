@@ -166,6 +166,7 @@ LENDERS = {
     "a slice": lambda a: ak.from_dlpack(a)[::-1][::-1],
     "an expression": lambda a: ak.from_dlpack(a) + 0,
     "a field": lambda a: ak.zip({"x": ak.from_dlpack(a)}).x,
+    "an item of a loop": lambda a: next(iter(ak.from_dlpack(a.reshape(1, 5)))),
     "awkward": lambda a: ak.from_awkward(awkward.from_numpy(a)),
     "arrow": lambda a: ak.from_arrow(pa.array(a)),
 }

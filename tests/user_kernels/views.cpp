@@ -206,10 +206,14 @@ TEST_CASE("bad offsets raise at each read, and name the call and the list", "[vi
            fails(ErrorKind::value, line, [&] { static_cast<void>(to_view<double>(space, sums)); });
   };
   CHECK(raises({1, 2, 3}, "the offsets start at 1, and not at 0"));
+  CHECK(raises({5}, "the offsets start at 5, and not at 0"));
   CHECK(raises({-4, 3}, "the offsets start at -4"));
   CHECK(raises({0, 2, 1, 3}, "the offsets fall from 2 to 1 at list 1"));
   CHECK(raises({0, 2, 4}, "list 1 runs from 2 to 4, past the end of 3 items"));
   CHECK(raises({0, INT64_MAX, INT64_MIN, 3}, "list 0 runs from 0 to 9223372036854775807"));
+  CHECK(fails(ErrorKind::value, "list 0 runs from 0 to 18446744073709551615, past the end", [&] {
+    static_cast<void>(to_json(from_views(space, view_with<std::uint64_t>({0, UINT64_MAX}), x)));
+  }));
 
   static_cast<void>(from_views(space, view_with<int>({0, 9}), x));
   CHECK(fails(ErrorKind::value, "past the end", [] { synchronize(); }));
@@ -252,6 +256,18 @@ TEST_CASE("an array keeps its Views alive, and then lets go of them", "[views]")
   }
   release_views();
   CHECK(x.use_count() == 1);
+}
+
+TEST_CASE("a skipped kernel may outlast Kokkos with a View that it has captured", "[views]") {
+  const Space space;
+  const auto x = view_with<double>({1, 2, 3});
+  const auto factor = view_with<double>({2});
+  // It ends after Kokkos::finalize, when freeing a View aborts the program.
+  static Array late;
+  late = kernel::map<kernel::List<double>>(
+      from_views(space, view_with<Index>({0, 9}), x),
+      KOKKOS_LAMBDA(const kernel::List<double>& row) { return row[0] * factor(0); });
+  CHECK(fails(ErrorKind::value, "past the end", [] { static_cast<void>(to_json(late)); }));
 }
 
 TEST_CASE("a View keeps an array's memory alive, and then lets go of it", "[views]") {
@@ -305,6 +321,21 @@ TEST_CASE("Views go in without a wait, and are not overwritten until serrate is 
   CHECK(to_json(lists) == "[[1.0],[2.0,3.0]]");
   CHECK(to_json(first) == "1.0");
   CHECK(to_json(from_views(space, offsets, x)) == "[[0.0,0.0,0.0],[]]");
+}
+
+TEST_CASE("an array that was read to the host outlasts a write to its Views", "[views]") {
+  const Space space;
+  const auto offsets = view_with<Index>({0, 1, 3});
+  const auto x = view_with<double>({1, 2, 3});
+  const Array lists = to_backend(from_views(space, offsets, x), Device());
+  const Array doubled = to_backend(from_views(space, offsets, x) * 2, Device());
+  const Array copied = copy(to_backend(from_view(space, x)[Range{1, {}}], Device()));
+  order_after(space, {lists, doubled});
+  Kokkos::deep_copy(offsets, view_with<Index>({0, 3, 3}));
+  Kokkos::deep_copy(x, view_with<double>({0, 0, 0}));
+  CHECK(to_json(lists) == "[[1.0],[2.0,3.0]]");
+  CHECK(to_json(doubled) == "[[2.0],[4.0,6.0]]");
+  CHECK(to_json(copied) == "[2.0,3.0]");
 }
 
 #ifdef KOKKOS_ENABLE_CUDA

@@ -26,6 +26,7 @@ class Items {
 
  private:
   std::shared_ptr<const detail::Layout> items_;
+  bool are_lent_;
 };
 
 }  // namespace serrate

@@ -52,12 +52,13 @@ std::vector<Array> read_to_host(std::span<const Array> arrays, const char* reade
   std::vector<Array> copies;
   for (const Layout& layout : read(states_of(arrays), reader, where)) {
     // Adopting its buffers again would wrap each in one more owner.
-    if (const Array& array = arrays[copies.size()];
-        array.device() == Device() && is_readable(*Access::state(array))) {
+    const Array& array = arrays[copies.size()];
+    if (array.device() == Device() && is_readable(*Access::state(array))) {
       copies.push_back(array);
       continue;
     }
-    const Operation operation(reader, where, Device());
+    Operation operation(reader, where, Device());
+    if (is_read_in_loan(*Access::state(array))) operation.share_loan();
     copies.push_back(operation.finish(replace_parts(
         layout,
         [&](const Column& column, std::size_t) { return operation.adopt(column.node()->buffer); },

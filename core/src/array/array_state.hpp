@@ -95,6 +95,11 @@ bool is_readable(ArrayState& array);
 std::vector<Layout> read(std::span<const ArrayPtr> arrays, const char* reader, CallSite where);
 Layout read(const Array& array, const char* reader, CallSite where);
 
+/// Whether what `read` gives may lie in lent memory, since a read on the CPU copies nothing.
+inline bool is_read_in_loan(const ArrayState& array) {
+  return array.loan == Loan::shared && array.stream->device() == Device();
+}
+
 /// As `read`, but the buffers stay on the array's device, where any stream may now use them.
 std::vector<Layout> read_in_place(std::span<const ArrayPtr> arrays, const char* reader,
                                   CallSite where);

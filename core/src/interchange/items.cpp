@@ -2,6 +2,7 @@
 
 #include "interchange/generate.hpp"
 #include "interchange/to_host.hpp"
+#include "support/access.hpp"
 
 namespace serrate {
 namespace {
@@ -47,12 +48,14 @@ Layout run_of(const Layout& layout, Index first, Index count) {
 }  // namespace
 
 Items::Items(const Array& array, CallSite where)
-    : items_(std::make_shared<const Layout>(read_items(array, "iteration", where))) {}
+    : items_(std::make_shared<const Layout>(read_items(array, "iteration", where))),
+      are_lent_(is_read_in_loan(*Access::state(array))) {}
 
 Index Items::size() const { return items_->length().resolved(); }
 
 std::optional<Array> Items::at(Index position, CallSite where) const {
-  const Operation operation("iteration", where, Device());
+  Operation operation("iteration", where, Device());
+  if (are_lent_) operation.share_loan();
   if (position < 0 || position >= size()) {
     fail({.kind = ErrorKind::index,
           .cause = text("index ", position, " is out of range for ", counted(size(), "item")),

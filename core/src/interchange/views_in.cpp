@@ -40,23 +40,29 @@ Array import_view(Device device, const Memory& values) {
   return from_dlpack(&tensor->managed);
 }
 
-void require_ascending(const Column& starts, const Column& stops, const Size& room) {
+/// `are_unsigned` offsets of 2^63 or more arrive as negative numbers.
+void require_ascending(const Column& starts, const Column& stops, const Size& room,
+                       bool are_unsigned) {
+  const auto shown = [are_unsigned](Index offset) {
+    return are_unsigned ? std::to_string(static_cast<std::uint64_t>(offset))
+                        : std::to_string(offset);
+  };
   const Column starts_late = equal(iota(starts.size()), 0) & differs(starts, 0);
   require(starts_late | (stops < starts) | (stops > room), [=](Probe& at) {
     const Index list = at.position();
     const Index start = at(starts);
     const Index stop = at(stops);
     if (list == 0 && start != 0) {
-      return ErrorFacts{.cause = text("the offsets start at ", start, ", and not at 0"),
+      return ErrorFacts{.cause = text("the offsets start at ", shown(start), ", and not at 0"),
                         .list = list,
                         .value = start,
                         .hint = "for some of the lists, give all the offsets and slice the array"};
     }
     return ErrorFacts{
-        .cause = stop < start
+        .cause = stop < start && !(are_unsigned && stop < 0)
                      ? text("the offsets fall from ", start, " to ", stop, " at list ", list)
-                     : text("list ", list, " runs from ", start, " to ", stop, ", past the end of ",
-                            counted(at(room), "item")),
+                     : text("list ", list, " runs from ", start, " to ", shown(stop),
+                            ", past the end of ", counted(at(room), "item")),
         .list = list,
         .value = stop};
   });
@@ -95,18 +101,23 @@ Array from_lists(Device device, const Memory& offsets, const Array& items, CallS
   if (outer == nullptr)
     fail(ErrorKind::type, text("the items must be an array, not ", brief_type(operation[0])));
   const Layout all = outer->content;
+  const auto no_lists = [&] {
+    return operation.finish(as_array(make_list(Segments::uniform(0, 0), take(all, iota(0)))));
+  };
   // In Kokkos, a graph without rows may have no offsets at all.
   const Index count = offsets.shape.at(0) - 1;
-  if (count <= 0) {
-    const Segments none = Segments::uniform(0, 0);
-    return operation.finish(as_array(make_list(none, take(all, iota(0)))));
-  }
+  if (count < 0) return no_lists();
 
+  const bool are_unsigned = offsets.dtype == DType::uint64;
   Memory as_signed = offsets;
-  if (offsets.dtype == DType::uint64) as_signed.dtype = DType::int64;
+  if (are_unsigned) as_signed.dtype = DType::int64;
   const Layout given = innermost(operation.bring(import_view(device, as_signed)));
   const Column bounds = cast(given.as<Leaf>()->values, DType::int64);
-  require_ascending(slice(bounds, 0, count), slice(bounds, 1, count), all.length());
+  if (count == 0) {
+    require_ascending(bounds, bounds, all.length(), are_unsigned);
+    return no_lists();
+  }
+  require_ascending(slice(bounds, 0, count), slice(bounds, 1, count), all.length(), are_unsigned);
   // Blocks of rows run before the check, and must not be given a wild size.
   const Size total = maximum(minimum(size_from(element(bounds, count)), all.length()), 0);
   return operation.finish(

@@ -95,7 +95,7 @@ template <class Row, class Function>
                                               columns_at<Result>(session.outputs), session.fault,
                                               function});
   };
-  return seam::start(array, {name, Columns<Row>::type(), Columns<Result>::type(), false}, run,
+  return seam::start(array, {name, Columns<Row>::type(), Columns<Result>::type(), false}, held(run),
                      where);
 }
 
@@ -119,8 +119,8 @@ template <class Row, class Item, class Function>
                                      counts ? static_cast<Index*>(session.outputs[0]) : nullptr,
                                      offsets, session.fault, function});
   };
-  return seam::start_lists(array, {name, Columns<Row>::type(), Columns<Item>::type(), false}, run,
-                           where);
+  return seam::start_lists(array, {name, Columns<Row>::type(), Columns<Item>::type(), false},
+                           held(run), where);
 }
 
 /// Calls `function(row, filler)` for each item of `array`, as for `map`, and gives the histogram of
@@ -145,7 +145,7 @@ template <class Row, class Function>
     runner.loop(session, count, 0, TotalBin<Cell>{tally, static_cast<Total*>(session.outputs[0])});
   };
   return seam::start_histogram(array, {name, Columns<Row>::type(), Columns<Total>::type(), false},
-                               bins, run, where);
+                               bins, held(run), where);
 }
 
 /// Combines `function(row)` over all the items of `array`, as for `map`. `combine(a, b)` must be
@@ -176,8 +176,8 @@ template <class Row, class Function, class Result, class Combine>
     const Result* partials = pass(rows, runner.is_on_gpu() ? 4 : 64);
     while (partials != nullptr) partials = pass(partials, 64);
   };
-  const Array total =
-      seam::start(array, {name, Columns<Row>::type(), Columns<Result>::type(), true}, run, where);
+  const Array total = seam::start(
+      array, {name, Columns<Row>::type(), Columns<Result>::type(), true}, held(run), where);
   return AsyncValue<std::conditional_t<Number<Result>, Result, Value>>(total, where);
 }
 

@@ -5,6 +5,7 @@
 #include <Kokkos_Core.hpp>
 
 #include <map>
+#include <memory>
 #include <mutex>
 #include <string>
 
@@ -110,6 +111,18 @@ struct Gpu {
 };
 
 #endif
+
+/// `run`, safe to drop at any time. A kernel that an error has skipped, or that a plan has
+/// recorded, may outlast Kokkos. Its captured Views can then no longer be freed, so it stays.
+template <class Run>
+auto held(const Run& run) {
+  const auto drop = [may_have_views = Kokkos::is_initialized()](const Run* copy) {
+    if (!may_have_views || Kokkos::is_initialized()) delete copy;
+  };
+  return [copy = std::shared_ptr<const Run>(new Run(run), drop)](auto&&... arguments) {
+    (*copy)(arguments...);
+  };
+}
 
 class Runner {
  public:
