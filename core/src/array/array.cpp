@@ -51,18 +51,19 @@ Array empty_array() {
 std::vector<Array> read_to_host(std::span<const Array> arrays, const char* reader, CallSite where) {
   std::vector<Array> copies;
   for (const Layout& layout : read(states_of(arrays), reader, where)) {
-    // Adopting its buffers again would wrap each in one more owner.
     const Array& array = arrays[copies.size()];
+    // Adopting its buffers again would wrap each in one more owner.
     if (array.device() == Device() && is_readable(*Access::state(array))) {
       copies.push_back(array);
       continue;
     }
-    Operation operation(reader, where, Device());
-    if (is_read_in_loan(*Access::state(array))) operation.share_loan();
-    copies.push_back(operation.finish(replace_parts(
+    const Operation operation(reader, where, Device());
+    Array adopted = operation.finish(replace_parts(
         layout,
         [&](const Column& column, std::size_t) { return operation.adopt(column.node()->buffer); },
-        [](const Size& size) { return size; })));
+        [](const Size& size) { return size; }));
+    if (is_read_in_loan(*Access::state(array))) adopted = borrowing(std::move(adopted));
+    copies.push_back(std::move(adopted));
   }
   return copies;
 }

@@ -288,6 +288,11 @@ Layout read(const Array& array, const char* reader, CallSite where) {
   return read({&Access::state(array), 1}, reader, where)[0];
 }
 
+Array borrowing(Array array) {
+  Access::state(array)->loan = Loan::shared;
+  return array;
+}
+
 std::vector<Layout> read_in_place(std::span<const ArrayPtr> arrays, const char* reader,
                                   CallSite where) {
   if (arrays.empty() || arrays[0]->stream->device() == Device()) return read(arrays, reader, where);

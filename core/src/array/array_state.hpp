@@ -100,6 +100,9 @@ inline bool is_read_in_loan(const ArrayState& array) {
   return array.loan == Loan::shared && array.stream->device() == Device();
 }
 
+/// Marks a new array as one that shares another library's memory.
+Array borrowing(Array array);
+
 /// As `read`, but the buffers stay on the array's device, where any stream may now use them.
 std::vector<Layout> read_in_place(std::span<const ArrayPtr> arrays, const char* reader,
                                   CallSite where);

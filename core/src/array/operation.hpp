@@ -61,9 +61,7 @@ class Operation final : CheckScope {
 
   /// A column, on this operation's device, of a buffer in host memory that is never written again.
   [[nodiscard]] Column adopt(const Buffer& buffer) const;
-  /// Marks the results as lying in lent memory, for adopted buffers that the lender may write to.
-  void share_loan() { loan_ = Loan::shared; }
-  /// As `adopt`, for a copy of `count` numbers.
+  /// The same for a copy of `count` numbers.
   [[nodiscard]] Column copy_in(const void* data, DType dtype, Index count) const;
   template <Number T>
   [[nodiscard]] Column copy_in(std::span<const T> values) const {

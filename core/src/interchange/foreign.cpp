@@ -53,11 +53,6 @@ Column foreign_column(const void* data, DType dtype, Index count,
   return stored(borrowed);
 }
 
-Array borrowing(Array array) {
-  Access::state(array)->loan = Loan::shared;
-  return array;
-}
-
 Layout computed_items(const Operation& operation, const char* reader, CallSite where) {
   const Array array = operation.finish(operation[0]);
   static_cast<void>(array.size(where));

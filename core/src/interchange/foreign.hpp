@@ -39,7 +39,4 @@ std::shared_ptr<const std::vector<Buffer>> lend(const Operation& operation,
 Device device_from_code(std::int32_t type, std::int64_t id);
 std::int32_t code_of(Device device);
 
-/// Marks a new array as one that shares another library's memory.
-Array borrowing(Array array);
-
 }  // namespace serrate::detail

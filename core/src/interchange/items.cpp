@@ -54,8 +54,7 @@ Items::Items(const Array& array, CallSite where)
 Index Items::size() const { return items_->length().resolved(); }
 
 std::optional<Array> Items::at(Index position, CallSite where) const {
-  Operation operation("iteration", where, Device());
-  if (are_lent_) operation.share_loan();
+  const Operation operation("iteration", where, Device());
   if (position < 0 || position >= size()) {
     fail({.kind = ErrorKind::index,
           .cause = text("index ", position, " is out of range for ", counted(size(), "item")),
@@ -64,8 +63,10 @@ std::optional<Array> Items::at(Index position, CallSite where) const {
   const auto [content, valid] = unwrap(*items_);
   if (valid && !host_is_valid(valid, position)) return std::nullopt;
   const Union* mixed = content.as<Union>();
-  return operation.finish(run_of(
+  Array item = operation.finish(run_of(
       mixed != nullptr ? mixed->contents[host_tag(*mixed, position)] : content, position, 1));
+  if (are_lent_) return borrowing(std::move(item));
+  return item;
 }
 
 }  // namespace serrate
