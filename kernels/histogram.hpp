@@ -33,7 +33,7 @@ struct Filling {
   Index part_items;
   Tally tally;
   /// The tables in scratch, a power of two. Lanes take them in turn, and so meet less often at a
-  /// peak.
+  /// peak. Those of counts are interleaved: with 32 of them, each lane has a bank to itself.
   int copies;
   DigitSum* cells;
   Weighing halves;
@@ -81,21 +81,24 @@ struct HistogramPart {
       share(team, job.bins, [&](Index bin) { cells[bin] = DigitSum(); });
     team.barrier();
 
-    const int own = (team.rank() & (job.copies - 1)) * static_cast<int>(job.bins);
+    const int own = team.rank() & (job.copies - 1);
     source.each_batch(
         team, range, job.bins, words + table_words, [&](Index first, const auto& batch) {
           if (job.tally == Tally::scratch_counts) {
-            batch.each([&](auto bin) { team.increment(words + own + bin); });
+            batch.each([&](auto bin) { team.increment(words + own + bin * job.copies); });
           } else if (!MayWeigh || job.tally == Tally::shared_counts) {
             batch.each([&](auto bin) { Kokkos::atomic_fetch_add(totals + bin, AtomicIndex{1}); });
           } else if (is_fixed) {
             each_weight<Team>(first, batch, [&](const auto& each) {
-              each([&](auto bin, double weight) { fixed.add(cells[bin], weight); });
+              if constexpr (Team::size > 1)
+                each([&](auto bin, double weight) { fixed.add(team, cells, bin, weight); });
             });
           } else if (Team::size > 1 && job.tally == Tally::scratch_cells) {
-            ScratchCell* mine = static_cast<ScratchCell*>(table) + own;
+            ScratchCell* mine = static_cast<ScratchCell*>(table) + own * job.bins;
             weigh_batch(team, first, batch, [&](auto bin) -> auto& { return mine[bin].sum; });
           } else {
+            if (Team::size == 1 && job.bins > Filling::most_scratch_counts)
+              batch.each([&](auto bin) { prefetch_after(cells + bin, 0); });
             weigh_batch(team, first, batch, [&](auto bin) -> auto& { return cells[bin]; });
           }
         });
@@ -104,16 +107,18 @@ struct HistogramPart {
     share(team, static_cast<int>(job.bins), [&](int bin) {
       if (MayWeigh && job.tally == Tally::scratch_cells) {
         cells[bin] = sum_of_copies(static_cast<const ScratchCell*>(table) + bin);
-      } else if (const AtomicIndex count = sum_of_copies(words + bin); count != 0) {
+      } else if (const AtomicIndex count = count_of(words, bin); count != 0) {
         Kokkos::atomic_fetch_add(totals + bin, count);
       }
     });
   }
 
  private:
-  SERRATE_INLINE AtomicIndex sum_of_copies(const std::uint32_t* first) const {
+  SERRATE_INLINE AtomicIndex count_of(const std::uint32_t* words, int bin) const {
     AtomicIndex count = 0;
-    for (int copy = 0; copy < job.copies; ++copy) count += first[copy * job.bins];
+    // Neighbouring bins start in different banks.
+    for (int copy = bin; copy < bin + job.copies; ++copy)
+      count += words[bin * job.copies + (copy & (job.copies - 1))];
     return count;
   }
 
@@ -124,11 +129,14 @@ struct HistogramPart {
   }
 
   /// Loads a batch's weights, and calls `use(each)`. `each(function)` then calls `function(bin,
-  /// weight)` for those that count.
+  /// weight)` for every item, with a weight of zero where there is no bin.
   template <class Team, class Batch, class Use>
   SERRATE_INLINE void each_weight(Index first, const Batch& batch, const Use& use) const {
     double weights[Batch::size];
     const auto read = [&](const auto* from) {
+      if constexpr (Team::size == 1) {
+        for (int k = 0; k < Batch::size; k += 8) prefetch_after(from + k, 4096);
+      }
       SERRATE_UNROLL
       for (int k = 0; k < Batch::size; ++k) weights[k] = batch.has(k) ? from[k * Team::size] : 0;
     };
@@ -136,9 +144,7 @@ struct HistogramPart {
                            : read(static_cast<const double*>(job.weights) + first);
     use([&](const auto& function) {
       SERRATE_UNROLL
-      for (int k = 0; k < Batch::size; ++k) {
-        if (weights[k] != 0) function(batch.numbers[k], weights[k]);
-      }
+      for (int k = 0; k < Batch::size; ++k) function(batch.numbers[k], weights[k]);
     });
   }
 
@@ -148,11 +154,17 @@ struct HistogramPart {
                                   const CellOf& cell_of) const {
     each_weight<Team>(first, batch, [&](const auto& each) {
       constexpr bool is_shared = Team::size > 1;
-      if (job.halves != Weighing::add)
-        each([&](auto bin, double weight) { cell_of(bin).template admit<is_shared>(weight); });
+      if (job.halves != Weighing::add) {
+        each([&](auto bin, double weight) {
+          if (weight != 0) cell_of(bin).template admit<is_shared>(weight);
+        });
+      }
       if (job.halves == Weighing::both) team.barrier();
-      if (job.halves != Weighing::admit)
-        each([&](auto bin, double weight) { cell_of(bin).template add<is_shared>(weight); });
+      if (job.halves != Weighing::admit) {
+        each([&](auto bin, double weight) {
+          if (weight != 0) cell_of(bin).template add<is_shared>(weight);
+        });
+      }
       if (job.halves == Weighing::both) team.barrier();
     });
   }
@@ -200,9 +212,13 @@ struct Primitive<Launcher, abi::Histogram> {
   }
 
   static int copies(const abi::Histogram& job) {
-    constexpr Index most_bins = 256;
+    if (Team::size == 1) return 1;
+    const bool counts = job.weights == nullptr;
+    // A team clears and adds up all its copies, however few its items.
+    const Index most_bins =
+        counts ? smaller(Filling::most_scratch_counts, part_items(job) / 4) : 256;
     int count = 1;
-    while (Team::size > 1 && count < 4 && 2 * count * job.bins <= most_bins) count *= 2;
+    while (count < (counts ? 32 : 4) && 2 * count * job.bins <= most_bins) count *= 2;
     return count;
   }
 

@@ -38,16 +38,30 @@ class FixedPoint {
         piece_bits_(items >> 32U != 0 ? 28
                                       : 62 - highest_bit(static_cast<std::uint32_t>(items) | 1U)) {}
 
-  SERRATE_INLINE void add(DigitSum& cell, double weight) const {
+  /// The whole group must call this. With a weight of zero, `bin` may be anything.
+  template <class Team, class Bin>
+  SERRATE_INLINE void add(const Team& team, DigitSum* cells, Bin bin, double weight) const {
     const Term term(weight);
-    const int shift = term.exponent - 1 - place_;
+    const int shift = weight != 0 ? term.exponent - 1 - place_ : 0;
     Unsigned128 rest = Unsigned128{term.mantissa >> larger(-shift, 0)} << larger(shift, 0);
-    SERRATE_NO_UNROLL
-    for (AtomicIndex* total = totals(cell); rest != 0; ++total, rest >>= piece_bits_) {
+    const auto next_piece = [&] {
       const auto piece = static_cast<Index>(rest) & ((Index{1} << piece_bits_) - 1);
-      if (piece != 0)
-        Kokkos::atomic_fetch_add(total, static_cast<AtomicIndex>((piece ^ term.sign) - term.sign));
-    }
+      rest >>= piece_bits_;
+      return static_cast<AtomicIndex>((piece ^ term.sign) - term.sign);
+    };
+    const auto increase = [&](Bin at, int total, AtomicIndex piece) {
+      if (piece != 0) Kokkos::atomic_fetch_add(totals(cells[at]) + total, piece);
+    };
+    const AtomicIndex low = next_piece();
+    const AtomicIndex middle = next_piece();
+    // Atomics that one instruction makes on neighbouring words reach the cache as one. So two lanes
+    // add the low and the middle piece of the first one's weight, and then those of the second's.
+    const int odd = team.lane() & 1;
+    const AtomicIndex taken = team.from_lane(odd != 0 ? low : middle, team.lane() ^ 1);
+    const Bin other_bin = team.from_lane(bin, team.lane() ^ 1);
+    increase(odd != 0 ? other_bin : bin, odd, odd != 0 ? taken : low);
+    increase(odd != 0 ? bin : other_bin, odd, odd != 0 ? middle : taken);
+    increase(bin, 2, next_piece());
   }
 
   SERRATE_INLINE double value(DigitSum& cell) const {
