@@ -127,7 +127,7 @@ struct AccumulateTile {
       void* scanned = in_phase(staging, results);
       with_own_running([&]<class R>(R) { scan.run<R>(team, values, scanned, before<R>(number)); });
       team.barrier();
-      copy_in_phase(team, results, scanned, tile.items * ItemBytes, [] {});
+      TileCopy(results, scanned, tile.items * ItemBytes).through_registers(team, [] {});
     }
   }
 

@@ -77,7 +77,16 @@ struct Monoid {
     return append(a, b);
   }
 
- private:
+  /// The extreme of two values. It may differ from that of `append` in the sign of a zero or the
+  /// bits of a NaN.
+  SERRATE_INLINE static T extreme(T a, T b) {
+    if constexpr (has_quick_extreme<T>) {
+      return quick_extreme<seeks_low>(a, b);
+    } else {
+      return beats(b, a) ? b : a;
+    }
+  }
+
   SERRATE_INLINE static bool beats(T challenger, T holder) {
     const bool loses = seeks_low ? challenger >= holder : challenger <= holder;
     return !loses && !is_nan(holder);

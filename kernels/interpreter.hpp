@@ -19,6 +19,8 @@ struct Stretch {
   void* staging;
   /// In a guided program, each item's guide is this plus a `std::uint16_t` in `staging`.
   std::int32_t lowest_guide = 0;
+  /// Whether the program `streams`, and there are as many items as the machine is wide.
+  bool streams = false;
 };
 
 /// A machine that computes `op` on `T` by a library of its own, and not by `apply`.
@@ -36,7 +38,7 @@ class Interpreter {
     const Machine machine(scratch, rank, stretch.count);
     SERRATE_NO_UNROLL
     for (int i = 0; i < program.length; ++i) {
-      Interpreter(program, program.instructions[i], machine.for_instruction(), stretch).dispatch();
+      Interpreter(program, i, machine.for_instruction(), stretch).dispatch();
     }
   }
 
@@ -46,9 +48,12 @@ class Interpreter {
   using U32 = std::uint32_t;
   using U64 = std::uint64_t;
 
-  SERRATE_INLINE Interpreter(const Program& program, abi::Instruction instruction, Machine machine,
-                             Stretch stretch)
-      : program_(program), instruction_(instruction), machine_(machine), stretch_(stretch) {}
+  SERRATE_INLINE Interpreter(const Program& program, int number, Machine machine, Stretch stretch)
+      : program_(program),
+        number_(number),
+        instruction_(program.instructions[number]),
+        machine_(machine),
+        stretch_(stretch) {}
 
   /// Calls `function(stored, held)` with the types in which a dtype is moved, regardless of what
   /// its bits mean.
@@ -187,6 +192,9 @@ class Interpreter {
   }
 
   SERRATE_INLINE void load() const {
+    if constexpr (Machine::can_stream) {
+      if (stretch_.streams) return stream_in();
+    }
     const abi::Operand source = memory();
     const Index left = larger<Index>(source.value - stretch_.first, 0);
     const auto limit = static_cast<int>(smaller<Index>(left, stretch_.count));
@@ -196,6 +204,15 @@ class Interpreter {
       machine_.write(instruction_.result(), limit,
                      [&](int, int item) { return static_cast<Held>(from[item]); });
     });
+  }
+
+  /// Loads that follow each other are in flight together.
+  SERRATE_INLINE void stream_in() const {
+    const abi::Operand source = memory();
+    const I32* from = static_cast<const I32*>(source.address) + stretch_.first;
+    machine_.fetch_cells(instruction_.result(), from);
+    machine_.read_ahead(from, source.value - stretch_.first);
+    if (program_.instructions[number_ + 1].code() != instruction_.code()) machine_.await_cells();
   }
 
   SERRATE_INLINE void splat() const {
@@ -277,6 +294,12 @@ class Interpreter {
   }
 
   SERRATE_INLINE void store(void* address, Index first) const {
+    if constexpr (Machine::can_stream) {
+      if (stretch_.streams && instruction_.storage() == DType::boolean)
+        return machine_.store_cells(instruction_.a(), static_cast<std::uint8_t*>(address) + first);
+      if (stretch_.streams)
+        return machine_.store_cells(instruction_.a(), static_cast<U32*>(address) + first);
+    }
     with_storage(instruction_.storage(), [&]<class Stored, class Held>(Stored, Held) {
       Stored* to = static_cast<Stored*>(address) + first;
       const auto values = a<Held>();
@@ -407,6 +430,7 @@ class Interpreter {
   }
 
   const Program& program_;
+  int number_;
   abi::Instruction instruction_;
   Machine machine_;
   Stretch stretch_;

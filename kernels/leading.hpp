@@ -2,9 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
+#include <type_traits>
 
-#include "kernels/key_order.hpp"
 #include "kernels/short_lists.hpp"
 
 namespace serrate::kernels {
@@ -16,29 +15,38 @@ struct LeadingTile {
 
   static constexpr Load load = ShortLists<Key>::load;
 
+  using Real = std::conditional_t<sizeof(Key) == sizeof(float), float, double>;
+
+  template <class T>
   struct Item {
-    Key key;
+    T key;
     int at;
   };
+  template <class T>
   struct Pair {
-    Item first;
-    Item second;
+    Item<T> first;
+    Item<T> second;
   };
 
   template <class Team>
   SERRATE_INLINE void operator()(const Team& team, Index number) const {
     const ShortLists<Key> lists(team, path, number, job.keys);
-    const bool are_reals = job.lane == abi::Lane::f32 || job.lane == abi::Lane::f64;
-    const auto reversal = static_cast<Key>(job.descends ? -1 : 0);
-    const auto sign = static_cast<Key>(reversal & std::numeric_limits<Key>::min());
-    if (are_reals) {
-      choose(team, lists, [=](Key bits) { return order_of_real<Key>(bits ^ sign); });
+    if (job.lane == abi::Lane::f32 || job.lane == abi::Lane::f64) {
+      const Real sign = job.descends ? -1 : 1;
+      choose<Real>(team, lists, [=](Key bits) { return sign * bit_cast<Real>(bits); });
     } else {
-      choose(team, lists, [=](Key bits) { return bits ^ reversal; });
+      const Key reversal = job.descends ? -1 : 0;
+      choose<Key>(team, lists, [=](Key bits) { return bits ^ reversal; });
     }
   }
 
-  template <class Team, class Order>
+  /// NaN is lowest, as in a sort.
+  template <class T>
+  SERRATE_INLINE static bool at_most(T a, T b) {
+    return a <= b || is_nan(a);
+  }
+
+  template <class T, class Team, class Order>
   SERRATE_INLINE void choose(const Team& team, const ShortLists<Key>& lists,
                              const Order& order_of) const {
     const Index* starts = job.starts + lists.tile.first_list;
@@ -46,12 +54,12 @@ struct LeadingTile {
       const Index start = starts[list];
       const auto count = static_cast<int>(starts[list + 1] - start);
       const auto key_at = [&](int i) { return order_of(lists.items[i]); };
-      Pair found = first_two(key_at, begin, end, [](Item) { return true; });
+      Pair<T> found = first_two<T>(key_at, begin, end, [](Item<T>) { return true; });
       SERRATE_NO_UNROLL
       for (int done = 0; done < count; done += 2) {
         if (done > 0) {
-          found = first_two(key_at, begin, end, [last = found.second](Item item) {
-            return item.key > last.key || (item.key == last.key && item.at > last.at);
+          found = first_two<T>(key_at, begin, end, [last = found.second](Item<T> item) {
+            return item.at > last.at ? at_most(last.key, item.key) : !at_most(item.key, last.key);
           });
         }
         give(lists, start + done, found.first.at);
@@ -61,25 +69,26 @@ struct LeadingTile {
   }
 
   /// One sweep finds the first two in order among the items that are `eligible`.
-  template <class Keys, class Eligible>
-  SERRATE_INLINE static Pair first_two(const Keys& key_at, int begin, int end,
-                                       const Eligible& eligible) {
-    Item first{std::numeric_limits<Key>::max(), begin};
-    Item second = first;
+  template <class T, class Keys, class Eligible>
+  SERRATE_INLINE static Pair<T> first_two(const Keys& key_at, int begin, int end,
+                                          const Eligible& eligible) {
+    Item<T> first{Monoid<Fold::min, T, int>::neutral, begin};
+    Item<T> second = first;
     // From the end, so that the earlier of equal keys wins.
     SERRATE_NO_UNROLL
     for (int i = end - 1; i >= begin; --i) {
-      const Item item{key_at(i), i};
+      const Item<T> item{key_at(i), i};
       const bool counts = eligible(item);
-      const bool beats_first = counts && item.key <= first.key;
-      const bool beats_second = counts && item.key <= second.key;
+      const bool beats_first = counts && at_most(item.key, first.key);
+      const bool beats_second = counts && at_most(item.key, second.key);
       second = either(beats_first, first, either(beats_second, item, second));
       first = either(beats_first, item, first);
     }
     return {first, second};
   }
 
-  SERRATE_INLINE static Item either(bool holds, Item a, Item b) {
+  template <class T>
+  SERRATE_INLINE static Item<T> either(bool holds, Item<T> a, Item<T> b) {
     return {holds ? a.key : b.key, holds ? a.at : b.at};
   }
 

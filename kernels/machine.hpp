@@ -26,6 +26,8 @@ class CellMachine {
   static constexpr int width = Threads * Items;
   static constexpr bool is_plain = requires { Shape::is_plain; };
   static constexpr bool has_few_registers = true;
+  /// Whether it has a faster way for a program that `streams`.
+  static constexpr bool can_stream = Shape::can_fetch;
   /// Whether to try a remainder without `fmod`.
   template <class T>
   static constexpr bool shortens_remainder = std::is_same_v<T, float>;
@@ -75,6 +77,32 @@ class CellMachine {
   SERRATE_INLINE void read_ahead(const T* from, Index left) const {
     if (rank_ == 0 && left >= Shape::items_ahead + width) {
       Shape::prefetch(from + Shape::items_ahead, width * sizeof(T));
+    }
+  }
+
+  /// Starts to fill each of a value's cells with neighbouring items.
+  SERRATE_INLINE void fetch_cells(abi::Slot place, const void* from) const {
+    const Words* own = static_cast<const Words*>(from) + rank_;
+    SERRATE_UNROLL
+    for (int i = 0; i < width / Words::size; i += Threads) Shape::fetch(slot(place) + i, own + i);
+  }
+
+  SERRATE_INLINE static void await_cells() { Shape::await_fetches(); }
+
+  /// Stores a value whose cells hold neighbouring items.
+  template <class Stored>
+  SERRATE_INLINE void store_cells(abi::Slot place, Stored* to) const {
+    struct alignas(Words::size * sizeof(Stored)) Run {
+      Stored items[Words::size];
+    };
+    const auto values = read<std::uint32_t>(place);
+    SERRATE_UNROLL
+    for (int i = 0; i < values.count; ++i) {
+      Run run;
+      SERRATE_UNROLL
+      for (int k = 0; k < Words::size; ++k)
+        run.items[k] = static_cast<Stored>(values.cells[i].items[k]);
+      static_cast<Run*>(static_cast<void*>(to))[i * Threads + rank_] = run;
     }
   }
 
@@ -152,6 +180,7 @@ class ArrayMachine {
   static constexpr int width = Items;
   static constexpr bool is_plain = false;
   static constexpr bool has_few_registers = false;
+  static constexpr bool can_stream = false;
   template <class T>
   static constexpr bool shortens_remainder = std::is_floating_point_v<T>;
   /// An instruction set's way to gather or rank a whole vector at once, if it has one.

@@ -176,15 +176,15 @@ class MergePath {
 
     SERRATE_INLINE void operator()(Index tile) const {
       const Index step = tile * tile_steps;
-      Range lists = candidates(step);
+      Range lists{0, segments.lists};
       while (lists.end - lists.begin > shared_span) halve(lists, step);
       close_in(lists, step);
       while (lists.begin < lists.end) halve(lists, step);
       first_lists[tile] = lists.begin;
     }
 
-    /// Neighbouring searches share their probes down to about so many lists, and each later probe
-    /// would miss the cache.
+    /// All searches start from all the lists, so neighbours share their probes down to about so
+    /// many. Each later probe would miss the cache.
     static constexpr Index shared_span = 1024;
 
     /// Probes on both sides of where lists of equal length would put the step.
@@ -205,7 +205,7 @@ class MergePath {
     void in_step(Index first, Index end) const {
       const Index count = smaller(together, end - first);
       Range lists[together];
-      for (Index i = 0; i < count; ++i) lists[i] = candidates((first + i) * tile_steps);
+      for (Index i = 0; i < count; ++i) lists[i] = {0, segments.lists};
       for (bool is_open = true; is_open;) {
         is_open = false;
         for (Index i = 0; i < count; ++i) {
@@ -216,11 +216,6 @@ class MergePath {
         }
       }
       for (Index i = 0; i < count; ++i) first_lists[first + i] = lists[i].begin;
-    }
-
-    SERRATE_INLINE Range candidates(Index step) const {
-      const Index high = smaller(step, segments.lists);
-      return {smaller(larger<Index>(step - segments.items, 0), high), high};
     }
 
     SERRATE_INLINE void halve(Range& lists, Index step) const {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "kernels/streaming.hpp"
 #include "kernels/team.hpp"
 #include "serrate/abi/launch.hpp"
 
@@ -10,8 +11,8 @@ namespace serrate::kernels {
 
 struct PackTile {
   abi::Pack job;
-
-  static constexpr int tile_items = 2048;
+  int tile_items;
+  bool streams;
 
   SERRATE_INLINE Index bits() const { return (job.items / 64 + 1) * 64; }
 
@@ -23,7 +24,7 @@ struct PackTile {
     const auto padded = static_cast<int>(smaller<Index>(tile_items, bits() - first));
     const auto items = static_cast<int>(smaller<Index>(tile_items, job.items - first));
 
-    evaluate(team, job.program, {first, items, staging}, 1, scratch.rest());
+    evaluate(team, job.program, {first, items, staging, 0, streams}, 1, scratch.rest());
     share(team, padded - items, [&](int i) { static_cast<std::uint8_t*>(staging)[items + i] = 0; });
     team.barrier();
 
@@ -38,10 +39,12 @@ struct Primitive<Launcher, abi::Pack> {
   static std::size_t workspace(const abi::Pack& /*job*/) { return 0; }
 
   static void run(const Launcher& launcher, const abi::Pack& job, void* /*workspace*/) {
-    const PackTile kernel{job};
-    interpret_tiles<typename Launcher::Team>(
-        launcher, "serrate::pack", divide_up<Index>(kernel.bits(), PackTile::tile_items),
-        Carver::bytes<std::uint8_t>(PackTile::tile_items), job.program, kernel);
+    using Team = typename Launcher::Team;
+    // Larger tiles spread a team's start over more items, when there are enough to go round.
+    const int tile_items = job.items > 8192 * Launcher::enough_teams ? 4096 : 2048;
+    const PackTile kernel{job, tile_items, streams<Team>(job.program, job.items)};
+    interpret_tiles<Team>(launcher, "serrate::pack", divide_up<Index>(kernel.bits(), tile_items),
+                          Carver::bytes<std::uint8_t>(tile_items), job.program, kernel);
   }
 };
 

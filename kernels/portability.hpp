@@ -4,6 +4,7 @@
 #include <Kokkos_Macros.hpp>
 
 #include <cstdint>
+#include <type_traits>
 
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define SERRATE_DEVICE_PASS
@@ -73,6 +74,28 @@ SERRATE_INLINE void count_if_less(int& count, T a, T b) {
   }
 #endif
   count += int{a < b};
+}
+
+/// Whether the device finds the lower or higher of two `T`, or NaN if either is, in one step.
+template <class T>
+inline constexpr bool has_quick_extreme =
+#if __CUDA_ARCH__ >= 800
+    std::is_same_v<T, float>;
+#else
+    false;
+#endif
+
+/// That step, which keeps neither the bits of a NaN nor the first of two zeros.
+template <bool SeeksLow>
+SERRATE_INLINE float quick_extreme(float a, [[maybe_unused]] float b) {
+#if __CUDA_ARCH__ >= 800
+  if constexpr (SeeksLow) {
+    asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  } else {
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  }
+#endif
+  return a;
 }
 
 /// On a CPU, sends for the memory that lies `bytes` after `address`, which need not exist.

@@ -34,8 +34,6 @@ struct ComputedItems {
 
   abi::Program program;
 
-  SERRATE_INLINE static const void* address() { return nullptr; }
-
   template <class Team, class Meanwhile>
   SERRATE_INLINE const void* stage(const Team& team, Stretch stretch, int item_bytes, void* slots,
                                    const Meanwhile& meanwhile) const {
@@ -105,9 +103,12 @@ struct TileResults {
   template <Fold f, class T, class Stored, class Team>
   SERRATE_INLINE void fold_together(const Team& team, const StagedTile& staged) const {
     const RangeFolds<Monoid<f, T, int>, Stored> folds(staged.values);
-    const int lists = staged.tile.lists + int{crosses()};
+    // A few lists may be long ones, so every group gets its share of them.
+    const int all = staged.tile.lists + int{crosses()};
+    const int row = smaller<int>(divide_up<unsigned>(all, Team::groups), Team::group_size);
+    const int lists = all < Team::size ? smaller(all, (team.group() + 1) * row) : all;
     SERRATE_NO_UNROLL
-    for (int i = team.rank(); i - team.lane() < lists; i += Team::size) {
+    for (int i = team.group() * row + team.lane(); i - team.lane() < lists; i += Team::size) {
       const int begin = i < lists ? staged.bounds[i] : 0;
       const int end = i < lists ? staged.bounds[i + 1] : 0;
       const bool is_long = end - begin > longest_in_order;
@@ -116,9 +117,8 @@ struct TileResults {
       for (std::uint32_t left = team.lanes_where(is_long); left != 0;) {
         const int lane = highest_bit(left);
         left ^= 1U << lane;
-        auto folded = folds.together(team, team.from_lane(begin, lane), team.from_lane(end, lane));
-        folded.value = team.from_lane(folded.value, 0);
-        if constexpr (Monoid<f, T, int>::locates) folded.at = team.from_lane(folded.at, 0);
+        const auto folded =
+            folds.together(team, team.from_lane(begin, lane), team.from_lane(end, lane));
         if (lane == team.lane()) state = folded;
       }
       if (i < lists) give<f, T>(staged, i, begin, end, state);
@@ -191,24 +191,21 @@ struct ReduceTile {
 
   SERRATE_INLINE int item_bytes() const { return abi::is_wide(lane) && !are_narrow ? 8 : 4; }
 
-  std::size_t scratch() const {
-    return Carver::bytes<char>(tile_bytes(item_bytes())) +
-           Carver::bytes<std::uint16_t>(MergePath::max_bounds + 1);
-  }
+  std::size_t scratch() const { return bounded_tile_bytes(item_bytes()); }
 
   template <class Team>
   SERRATE_INLINE void operator()(const Team& team, Index number) const {
     Carver scratch = team.scratch();
-    void* staging = scratch.take<char>(tile_bytes(item_bytes()));
-    auto* bounds = scratch.take<std::uint16_t>(MergePath::max_bounds + 1) + 1;
+    void* staging = scratch.take<char>(bounded_tile_bytes(item_bytes()));
 
     // With these items, a short list lies whole in the tile in which it ends.
     PathTile tile = path[number];
     const int lead = tile.reach_back(longest_in_order);
+    std::uint16_t* bounds = bounds_after(staging, tile, item_bytes());
     const void* values =
         items.stage(team, {tile.first_item, tile.items, staging}, item_bytes(), scratch.rest(),
                     [&] { path.load_reaching_bounds(team, tile, lead, bounds); });
-    path.read_ahead(team, number, items.address(), item_bytes());
+    if constexpr (load != Load::light) path.read_ahead(team, number, nullptr, 0);
     team.barrier();
     const StagedTile staged{fold,
                             lane,
@@ -242,6 +239,7 @@ struct JoinCarries {
   abi::Lane lane;
   TileResults to;
 
+  static constexpr Load load = Load::plain;
   static constexpr Index few = 32;
 
   template <class Team>

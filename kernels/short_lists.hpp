@@ -13,23 +13,21 @@ template <class T>
 class ShortLists {
  public:
   static constexpr Load load = sizeof(T) == 4 ? Load::light : Load::heavy;
-  static constexpr std::size_t scratch = Carver::bytes<char>(tile_bytes(sizeof(T))) +
-                                         Carver::bytes<std::uint16_t>(MergePath::max_bounds + 1);
+  static constexpr std::size_t scratch = bounded_tile_bytes(sizeof(T));
 
   /// Stages the lists that end in the tile, and ends with a barrier.
   template <class Team>
   SERRATE_INLINE ShortLists(const Team& team, const MergePath& path, Index number,
                             const void* values)
       : tile(path[number]) {
-    Carver carver = team.scratch();
-    void* staging = carver.take<char>(tile_bytes(sizeof(T)));
-    bounds = carver.take<std::uint16_t>(MergePath::max_bounds + 1) + 1;
+    void* staging = team.scratch().rest();
     const int lead = tile.reach_back(longest_in_order);
+    bounds = bounds_after(staging, tile, sizeof(T));
     const T* from = static_cast<const T*>(values) + tile.first_item;
     items = static_cast<T*>(in_phase(staging, from));
-    copy_in_phase(team, items, from, tile.items * int{sizeof(T)},
-                  [&] { path.load_reaching_bounds(team, tile, lead, bounds); });
-    path.read_ahead(team, number, values, sizeof(T));
+    TileCopy(items, from, tile.items * int{sizeof(T)}).into_scratch(team, [&] {
+      path.load_reaching_bounds(team, tile, lead, bounds);
+    });
     team.barrier();
   }
 
@@ -61,16 +59,19 @@ struct OnShortLists {
   static std::size_t workspace(const Job& job) { return MergePath::workspace(job.segments); }
 
   static void run(const Launcher& launcher, const Job& job, void* block) {
-    if constexpr (Launcher::Team::size == 1) {
+    using Team = typename Launcher::FoldTeam;
+    if constexpr (Team::size == 1) {
       throw std::logic_error("a CPU takes short lists through blocks of rows");
     } else {
       Carver workspace(block);
       const MergePath path = MergePath::split(launcher, job.segments, workspace);
       const std::string label = std::string("serrate::") + Job::name;
       if (abi::is_wide(job.lane)) {
-        launcher.tiles(label, path.tiles(), ShortLists<Wide>::scratch, Tile<Wide>{job, path});
+        launcher.template tiles<Team>(label, path.tiles(), ShortLists<Wide>::scratch,
+                                      Tile<Wide>{job, path});
       } else {
-        launcher.tiles(label, path.tiles(), ShortLists<Narrow>::scratch, Tile<Narrow>{job, path});
+        launcher.template tiles<Team>(label, path.tiles(), ShortLists<Narrow>::scratch,
+                                      Tile<Narrow>{job, path});
       }
     }
   }

@@ -107,7 +107,7 @@ struct SortBlocks {
   /// How many of `count` keys come before the one at `own`.
   SERRATE_INLINE static int count_before(const Key* keys, int count, int own) {
     using Bits = std::make_unsigned_t<Key>;
-    constexpr int batch = 8;
+    constexpr int batch = 4;
     const Key key = keys[own];
     // In the batches before its own, a key comes after its equals: after those below `key + 1`.
     const int own_batch = own & -batch;
@@ -118,12 +118,18 @@ struct SortBlocks {
       if (own_batch + k < own && (keys + own_batch)[k] == key) ++before;
     }
     int done = 0;
-    SERRATE_NO_UNROLL
-    for (; done + batch <= count; done += batch) {
+    const auto count_batch = [&] {
       const Key limit = done < own_batch ? next : key;
       SERRATE_UNROLL
       for (int k = 0; k < batch; ++k) count_if_less(before, (keys + done)[k], limit);
+      done += batch;
+    };
+    SERRATE_NO_UNROLL
+    while (done + 2 * batch <= count) {
+      count_batch();
+      count_batch();
     }
+    if (done + batch <= count) count_batch();
     SERRATE_UNROLL
     for (int k = 0; k < batch - 1; ++k) {
       if (k < count - done) count_if_less(before, (keys + done)[k], key);

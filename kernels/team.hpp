@@ -81,7 +81,7 @@ SERRATE_INLINE void evaluate(const Team& team, const Program& program, Stretch s
   for (int done = 0; done < stretch.count; done += width) {
     const Stretch part{stretch.first + done, smaller(width, stretch.count - done),
                        static_cast<char*>(stretch.staging) + std::ptrdiff_t{done} * item_bytes,
-                       stretch.lowest_guide};
+                       stretch.lowest_guide, stretch.streams && stretch.count - done >= width};
     team.interpret(program, part, slots);
   }
 }
@@ -98,6 +98,11 @@ class WideTeam {
   SERRATE_INLINE static void prefetch(const void* from, unsigned bytes) {
     Shape::prefetch(from, bytes);
   }
+
+  /// Whether a thread can `fetch` 16 bytes into scratch, where they are after `await_fetches`.
+  static constexpr bool can_fetch = Shape::can_fetch;
+  SERRATE_INLINE static void fetch(void* to, const void* from) { Shape::fetch(to, from); }
+  SERRATE_INLINE static void await_fetches() { Shape::await_fetches(); }
 
   SERRATE_INLINE WideTeam(const Member& member, void* scratch)
       : member_(member), scratch_(scratch) {}
@@ -161,8 +166,8 @@ inline constexpr Load load_of<Kernel> = Kernel::load;
 /// which folds stored items; `items`, the items that a thread interprets at once;
 /// `resident(team_size, load)`, the teams whose registers should fit a multiprocessor together;
 /// `prefetch(from, bytes)`, which starts to bring memory into the cache, and `items_ahead`, how
-/// early to call it; the exchanges within a group; and `submit(launch)`, which calls `launch` and
-/// checks for an error.
+/// early to call it; `can_fetch`, with the calls that `WideTeam` describes; the exchanges within a
+/// group; and `submit(launch)`, which calls `launch` and checks for an error.
 template <class Space, class Shape>
 class WideLauncher {
   using Member = typename Kokkos::TeamPolicy<Space>::member_type;

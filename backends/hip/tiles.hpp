@@ -20,6 +20,7 @@ struct HipTiles {
 
   static constexpr Index items_ahead = 0;
   SERRATE_INLINE static void prefetch(const void* /*from*/, unsigned /*bytes*/) {}
+  static constexpr bool can_fetch = false;
 };
 
 }  // namespace serrate::backend

@@ -123,6 +123,29 @@ TEST_CASE("a fused expression is one launch, and stores only its result", "[fusi
   CHECK_THAT(to_vector<float>(mass).back(), Catch::Matchers::WithinRel(4 * std::sinh(1.F), 1e-5F));
 }
 
+TEST_CASE("a map and a mask of narrow numbers start and end anywhere", "[fusion]") {
+  ON_EVERY_DEVICE();
+  const Index size = GENERATE(511, 512, 5000);
+  const Index start = GENERATE(0, 1, 4);
+  std::vector<std::int32_t> numbers;
+  for (const Word word : random_words(size + start, 1))
+    numbers.push_back(static_cast<std::int32_t>(word % 1000));
+  std::vector<float> reals;
+  std::vector<float> products;
+  std::vector<bool> flags;
+  std::vector<std::int32_t> kept;
+  for (Index i = 0; i < size; ++i) {
+    const std::int32_t number = numbers[start + i];
+    products.push_back(static_cast<float>(number) * reals.emplace_back(static_cast<float>(i % 7)));
+    flags.push_back(number > 400);
+    if (flags.back()) kept.push_back(number);
+  }
+  const Array x = on(device, numbers)[Range{start}];
+  CHECK(to_vector<float>(values_astype(x, DType::float32) * on(device, reals)) == products);
+  CHECK(to_vector<bool>(x > 400) == flags);
+  CHECK(to_vector<std::int32_t>(x[x > 400]) == kept);
+}
+
 TEST_CASE("a field that is not used is not computed", "[fusion]") {
   ON_EVERY_DEVICE();
   const OwnStream own(device);

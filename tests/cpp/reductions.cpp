@@ -1,7 +1,9 @@
 // Reducers, statistics and scans.
 #include <catch2/catch_template_test_macros.hpp>
 #include <cmath>
+#include <limits>
 #include <numeric>
+#include <span>
 
 #include "tiles.hpp"
 
@@ -131,6 +133,32 @@ TEST_CASE("NaN wins the extremes, and the nan reducers skip it", "[reduce]") {
   CHECK(to_json(nanvar(x, 1)) == "[2.25,null,0.0]");
   CHECK(to_json(nanstd(x, 1, {.mask_identity = false})) == "[1.5,NaN,0.0]");
   CHECK(to_json(cummax(x)) == "[[2.0,NaN,NaN,NaN],[NaN],[3.0]]");
+}
+
+TEMPLATE_TEST_CASE("the first of equal extremes wins, with its own bits", "[reduce]", float,
+                   double) {
+  ON_EVERY_DEVICE();
+  using List = std::vector<TestType>;
+  const TestType best = GENERATE(TestType{0}, std::numeric_limits<TestType>::quiet_NaN());
+  std::vector<Index> lengths = edge_lengths();
+  for (Index i = 0; i < 3000; ++i) lengths.push_back(i % 75);
+  Lists<TestType> lists = random_lists<TestType>(-20, -1, 2, lengths);
+  std::erase(lists, List());
+  const auto is_best = [](TestType item) { return !(item < 0); };
+  for (List& list : lists) {
+    for (TestType& item : list) item = item == -1 ? best : item == -2 ? -best : item;
+    if (!std::ranges::any_of(list, is_best)) list.back() = -best;
+  }
+  const auto places = for_each_list(lists, [&](const List& list) {
+    return Index{std::ranges::find_if(list, is_best) - list.begin()};
+  });
+  const auto firsts =
+      for_each_list(lists, [&](const List& list) { return *std::ranges::find_if(list, is_best); });
+  const Array x = on(device, lists);
+  CHECK(first_difference(argmax(x, 1, {.mask_identity = false}), places) == -1);
+  CHECK(first_difference(argmin(-x, 1, {.mask_identity = false}), places) == -1);
+  const List found = to_vector<TestType>(max(x, 1, {.mask_identity = false}));
+  CHECK(std::ranges::equal(std::as_bytes(std::span(found)), std::as_bytes(std::span(firsts))));
 }
 
 TEST_CASE("count takes strings, and the other reducers only numbers", "[reduce][errors]") {
@@ -265,6 +293,18 @@ TEST_CASE("counts become offsets across thousands of tiles", "[large]") {
   const Array ones = on(device, std::vector<std::int8_t>(lists, 1));
   const Array numbers = local_index(ones);
   CHECK(all(sum(unflatten(numbers, ones), 1) == numbers).get());
+}
+
+TEST_CASE("counts become offsets whether or not a tile's total fits 16 bits", "[cumulative]") {
+  ON_EVERY_DEVICE();
+  std::vector<Index> counts;
+  for (const Index total : {5'000, 65'535, 65'536, 1'920, 140'000, 65'535}) {
+    counts.insert(counts.end(), 1919, 1);
+    counts.insert(counts.end() - 700, total - 1919);
+  }
+  counts.insert(counts.end(), {0, 3, 2});
+  const Array items = on(device, std::vector<std::int8_t>(total_of(counts), 1));
+  CHECK(first_difference(sum(unflatten(items, on(device, counts)), 1), counts) == -1);
 }
 
 TEST_CASE("scans start again in each list, on any axis", "[cumulative]") {

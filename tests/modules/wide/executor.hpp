@@ -1,9 +1,12 @@
 // A launcher with a GPU's teams, tiles and limits, whose threads are fibers.
 #pragma once
 
+#include <bit>
 #include <cstring>
 #include <stdexcept>
 #include <type_traits>
+#include <utility>
+#include <vector>
 
 #include "backends/gpu/traits.hpp"
 #include "fibers.hpp"
@@ -44,6 +47,19 @@ struct Shape : Tiles {
     [[maybe_unused]] const bool same = range[0] == range[bytes - 1];
   }
 
+  /// Until the wait, the target holds neither its old bytes nor its new.
+  static void fetch(void* to, const void* from) {
+    if ((std::bit_cast<std::uintptr_t>(to) | std::bit_cast<std::uintptr_t>(from)) % 16 != 0)
+      throw std::logic_error("a fetch is not aligned");
+    std::memset(to, 0xa5, 16);
+    fetches.emplace_back(to, from);
+  }
+
+  static void await_fetches() {
+    for (const auto& [to, from] : fetches) std::memcpy(to, from, 16);
+    fetches.clear();
+  }
+
   template <class T>
   static T from_lane(const Member& member, T value, int lane) {
     std::int64_t bits = 0;
@@ -70,6 +86,9 @@ struct Shape : Tiles {
   }
 
   static void group_barrier(const Member& member) { static_cast<void>(member.exchange(0)); }
+
+ private:
+  static inline thread_local std::vector<std::pair<void*, const void*>> fetches;
 };
 
 /// Inherits the constants by which kernels tune themselves for a GPU.
