@@ -9,7 +9,7 @@
 namespace serrate::kernels {
 
 /// The keys that a thread holds in registers.
-constexpr int radix_thread_items(std::size_t key_bytes) { return key_bytes == 4 ? 16 : 10; }
+constexpr int radix_thread_items(std::size_t key_bytes) { return key_bytes == 4 ? 16 : 12; }
 
 /// Keys, and the position that each came from. Without an `order`, items are read as their own
 /// positions; and what is null is not written.

@@ -446,7 +446,7 @@ class AsyncValue(PlainValue, Lazy):
     def get(self) -> Any:
         """Reads the plain value, which is None if it is missing. A time is NumPy's."""
         value = _core.to_list(self._handle)
-        if isinstance(value, _MAY_BE_TIME):
+        if type(value) is not float and isinstance(value, _MAY_BE_TIME):
             name = item_of(self._handle.type()).primitive
             if name.startswith(("datetime", "timedelta")):
                 ticks = _core.to_list(_core.to_stored(self._handle))
@@ -550,12 +550,13 @@ class _Undelivered(Array, AsyncValue):
 _set_handle = vars(Lazy)["_handle"].__set__
 
 
+#: In the order of the numbers that `Handle.kind` gives.
+_KINDS: tuple[type[Lazy], ...] = (Array, _Undecided, Record, AsyncValue)
+
+
 def wrap(handle: _core.Handle) -> Any:
     """The Array, Record or AsyncValue for a handle."""
-    kind: type[Lazy] = Array
-    if not handle.ndim():
-        kind = _Undecided if handle.is_undecided() else Record if handle.fields() else AsyncValue
-    result = object.__new__(kind)
+    result = object.__new__(_KINDS[handle.kind()])
     _set_handle(result, handle)
     return result
 

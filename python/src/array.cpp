@@ -90,7 +90,11 @@ void bind_array(nb::module_& module) {
       .def("ndim", &Array::ndim)
       .def("shared_ndim", &shared_ndim)
       .def("fields", &Array::fields)
-      .def("is_undecided", &is_union_item)
+      .def("kind",
+           [](const Array& self) {
+             if (self.ndim() > 0) return 0;
+             return is_union_item(self) ? 1 : !self.fields().empty() ? 2 : 3;
+           })
       .def("decided", [](const Array& self) { return read_alternative(self, here()); })
       .def("device", [](const Array& self) { return to_string(self.device()); })
       .def("size", [](const Array& self) { return self.size(here()); })
