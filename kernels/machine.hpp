@@ -14,10 +14,10 @@
 
 namespace serrate::kernels {
 
-/// Each thread of a team holds `Items` items, a team's width apart so that loads coalesce. It keeps
-/// them in 16-byte cells of team scratch that no other thread touches, and has them in registers
-/// for one instruction only. Values that stayed in registers would be copied at every branch of
-/// the interpreter, which costs far more.
+/// Each thread of a team holds `Items` items, a team's width apart so that loads coalesce, or in
+/// fours if the program `streams`. It keeps them in 16-byte cells of team scratch that no other
+/// thread touches, and has them in registers for one instruction only. Values that stayed in
+/// registers would be copied at every branch of the interpreter, which costs far more.
 template <int Threads, class Shape>
 class CellMachine {
   static constexpr int Items = Shape::items;

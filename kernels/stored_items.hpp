@@ -22,9 +22,10 @@ SERRATE_INLINE constexpr Index tile_bytes(int item_bytes) {
 }
 
 /// The scratch for a tile's items and, after the last of them, for what `load_reaching_bounds`
-/// writes. The more lists a tile has, the fewer items.
+/// writes. The more lists a tile has, the fewer items. The margin is for the last bounds, and for a
+/// vector of `float` that reaches past the tile.
 SERRATE_INLINE constexpr std::size_t bounded_tile_bytes(int item_bytes) {
-  return Carver::bytes<char>(tile_bytes(item_bytes) + 3 * Index{sizeof(std::uint16_t)});
+  return Carver::bytes<char>(tile_bytes(item_bytes) + longest_in_order * Index{sizeof(float)});
 }
 
 SERRATE_INLINE std::uint16_t* bounds_after(void* staging, const PathTile& tile, int item_bytes) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bitset>
 #include <cstdint>
 
 #include "kernels/portability.hpp"
@@ -14,9 +15,13 @@ namespace serrate::kernels {
 template <class Team>
 bool streams(const abi::Program& program, Index items) {
   if (!Team::Machine::can_stream || items < Team::Machine::width) return false;
+  std::bitset<abi::Instruction::constant> in_flight;
   const auto allows = [&](abi::Instruction instruction) {
     using enum abi::Op;
     const abi::Op op = instruction.op();
+    // Loads in a row land in any order, and one that nothing reads leaves its slot to the next.
+    if (op == load && in_flight[instruction.result()]) return false;
+    op == load ? in_flight.set(instruction.result()) : in_flight.reset();
     if (abi::traits_of(op).form != abi::OpTraits::Form::special) return true;
     const DType storage = instruction.storage();
     if (op == stage) return storage == DType::boolean;

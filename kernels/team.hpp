@@ -66,11 +66,6 @@ SERRATE_INLINE void copy_tile(const Team& team, int count, T* to, const T* from,
   }
 }
 
-template <int Most, class Team, class T>
-SERRATE_INLINE void copy_tile(const Team& team, int count, T* to, const T* from) {
-  copy_tile<Most>(team, count, to, from, [](T value) { return value; });
-}
-
 /// Runs a program on `count` items. Values of `item_bytes` each are staged, and may be read after
 /// a barrier.
 template <class Team, class Program>

@@ -146,6 +146,24 @@ TEST_CASE("a map and a mask of narrow numbers start and end anywhere", "[fusion]
   CHECK(to_vector<std::int32_t>(x[x > 400]) == kept);
 }
 
+TEST_CASE("a load that nothing reads does not disturb the next", "[fusion]") {
+  ON_EVERY_DEVICE();
+  std::vector<float> numbers;
+  for (int i = 0; i < 4096; ++i) numbers.push_back(static_cast<float>(i % 4));
+  const Array x = on(device, numbers);
+  const AsyncValue<float> least = sum(on(device, std::vector<float>{0.5F, 0.5F}));
+  CHECK(least.get() == 1);
+  const Array kept = x > 1;
+  const Array a = x[kept];
+  const Array b = computed(x + 10)[kept];
+  // The mask's positions are loaded for this, whose items are all the same.
+  const Array limit = (ones_like(x) * least)[kept];
+  const Array chosen = where(a > limit, b, ones_like(a) * least);
+  CHECK(to_vector<float>(a).size() == 2048);
+  const std::vector<float> expected = to_vector<float>(b);
+  CHECK(to_vector<float>(chosen) == expected);
+}
+
 TEST_CASE("a field that is not used is not computed", "[fusion]") {
   ON_EVERY_DEVICE();
   const OwnStream own(device);

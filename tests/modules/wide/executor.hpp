@@ -47,7 +47,8 @@ struct Shape : Tiles {
     [[maybe_unused]] const bool same = range[0] == range[bytes - 1];
   }
 
-  /// Until the wait, the target holds neither its old bytes nor its new.
+  /// Until the wait, the target holds neither its old bytes nor its new. The last fetch lands
+  /// first.
   static void fetch(void* to, const void* from) {
     if ((std::bit_cast<std::uintptr_t>(to) | std::bit_cast<std::uintptr_t>(from)) % 16 != 0)
       throw std::logic_error("a fetch is not aligned");
@@ -56,8 +57,8 @@ struct Shape : Tiles {
   }
 
   static void await_fetches() {
-    for (const auto& [to, from] : fetches) std::memcpy(to, from, 16);
-    fetches.clear();
+    for (; !fetches.empty(); fetches.pop_back())
+      std::memcpy(fetches.back().first, fetches.back().second, 16);
   }
 
   template <class T>
