@@ -118,18 +118,20 @@ struct SortBlocks {
       if (own_batch + k < own && (keys + own_batch)[k] == key) ++before;
     }
     int done = 0;
-    const auto count_batch = [&] {
-      const Key limit = done < own_batch ? next : key;
+    const auto count_batch = [&](int first) {
+      const Key limit = first < own_batch ? next : key;
       SERRATE_UNROLL
-      for (int k = 0; k < batch; ++k) count_if_less(before, (keys + done)[k], limit);
-      done += batch;
+      for (int k = 0; k < batch; ++k) count_if_less(before, (keys + first)[k], limit);
     };
     SERRATE_NO_UNROLL
-    while (done + 2 * batch <= count) {
-      count_batch();
-      count_batch();
+    for (; done + 2 * batch <= count; done += 2 * batch) {
+      count_batch(done);
+      count_batch(done + batch);
     }
-    if (done + batch <= count) count_batch();
+    if (done + batch <= count) {
+      count_batch(done);
+      done += batch;
+    }
     SERRATE_UNROLL
     for (int k = 0; k < batch - 1; ++k) {
       if (k < count - done) count_if_less(before, (keys + done)[k], key);
