@@ -1,6 +1,7 @@
 // A map that finds the positions of a mask, or the lists of its items, in each of its own tiles.
 #pragma once
 
+#include <span>
 #include <variant>
 
 #include "kernels/tile_lists.hpp"
@@ -14,6 +15,8 @@ struct GuidedTile {
   abi::Select selection;
   MergePath path;
   abi::Program program;
+  /// An array from which the selection takes many items, or null.
+  const std::int32_t* selected = nullptr;
 
   static constexpr std::size_t scratch =
       TileLists::scratch > TileSelection::scratch ? TileLists::scratch : TileSelection::scratch;
@@ -24,6 +27,7 @@ struct GuidedTile {
     void* slots = static_cast<char*>(carver.rest()) + scratch;
     Stretch stretch{};
     if (selection.words != nullptr) {
+      TileSelection::read_ahead(team, selection, number, selected);
       const TileSelection found(team, selection, number, carver);
       stretch = {found.first, found.count, found.items, static_cast<std::int32_t>(found.lowest)};
     } else {
@@ -58,12 +62,27 @@ struct Primitive<Launcher, abi::GuidedMap> {
       tiles = kernel.path.tiles();
     } else {
       kernel.selection = std::get<abi::Select>(job.guide);
+      kernel.selected = first_selected(job, kernel.selection.items);
       tiles = TileSelection::tiles(kernel.selection);
     }
     using Team = typename Launcher::template Plain<typename Launcher::Team>;
     launcher.template tiles<Team>(
         "serrate::guided_map", tiles,
         GuidedTile::scratch + Team::Machine::scratch_bytes(job.program.slots), kernel);
+  }
+
+ private:
+  /// The tiles in flight would overfill a GPU's cache with more arrays than one, or a wider one.
+  static const std::int32_t* first_selected(const abi::GuidedMap& job, Index flags) {
+    if (4 * job.items < flags) return nullptr;
+    for (const abi::Instruction step : std::span(job.program.instructions, job.program.length)) {
+      if (step.op() != Op::gather) continue;
+      const abi::Operand array = job.program.operands[step.operand()];
+      const bool has_words = step.storage() == DType::float32 || step.storage() == DType::int32;
+      return has_words && array.value == flags ? static_cast<const std::int32_t*>(array.address)
+                                               : nullptr;
+    }
+    return nullptr;
   }
 };
 

@@ -230,7 +230,10 @@ struct Primitive<Launcher, abi::Histogram> {
     Index parts = Launcher::enough_teams * (Team::size > 1 ? 4 : 1);
     if (job.weights != nullptr && tally(job) != Tally::shared_cells)
       parts = smaller(parts, larger<Index>(smaller(most_cells, job.items / 4) / job.bins, 1));
-    if (tally(job) == Tally::scratch_cells) parts = smaller(parts, 2 * Launcher::enough_teams);
+    // These teams spend much of their time on their tables.
+    if (tally(job) == Tally::scratch_cells ||
+        (tally(job) == Tally::scratch_counts && finds_bins(job)))
+      parts = smaller(parts, 2 * Launcher::enough_teams);
     return smaller(larger<Index>(divide_up(job.items, parts * tile), 1) * tile, most_in_a_counter);
   }
 

@@ -17,6 +17,18 @@ class TileSelection {
 
   static Index tiles(const abi::Select& job) { return divide_up<Index>(words(job), tile_words); }
 
+  /// Sends for the tile's part of an array that is as long as the condition, unless that is null.
+  template <class Team>
+  SERRATE_INLINE static void read_ahead(const Team& team, const abi::Select& job, Index tile,
+                                        const std::int32_t* array) {
+    if constexpr (Team::items_ahead > 0) {
+      if (team.rank() != 0 || array == nullptr) return;
+      const auto count =
+          static_cast<unsigned>(smaller<Index>(tile_items, job.items - tile * tile_items));
+      team.prefetch(array + tile * tile_items, count * sizeof(*array));
+    }
+  }
+
   /// Threads list the bits of their pieces in scratch. This ends with a barrier.
   template <class Team>
   SERRATE_INLINE TileSelection(const Team& team, const abi::Select& job, Index tile, Carver& carver)
